@@ -1,0 +1,40 @@
+//! The commands. Each builds an input, calls the model once and hands the result to the report.
+
+mod analyze;
+mod compare;
+mod graph;
+mod kernel;
+mod law;
+mod run;
+
+use std::process::ExitCode;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Measure how a command scales, then analyze it
+    Run(Box<run::Args>),
+    /// Analyze a saved study, or timings from anywhere
+    Analyze(Box<analyze::Args>),
+    /// Set two studies or graphs side by side: who wins where
+    Compare(Box<compare::Args>),
+    /// Work, span, the critical path and schedules of a task graph
+    Graph(Box<graph::Args>),
+    /// Calculate with the laws of parallel performance
+    Law(Box<law::Args>),
+    /// Run a built-in workload
+    Kernel(Box<kernel::Args>),
+}
+
+impl Command {
+    /// An error is bad arguments or input. Any other failure is reported and returned as a status.
+    pub fn execute(self) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Run(args) => run::execute(*args),
+            Self::Analyze(args) => analyze::execute(*args),
+            Self::Compare(args) => compare::execute(*args),
+            Self::Graph(args) => graph::execute(*args),
+            Self::Law(args) => law::execute(*args),
+            Self::Kernel(args) => kernel::execute(*args),
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! The `workspan` command: arguments and wiring, one module a command.
+
+#![forbid(unsafe_code)]
+
+mod commands;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// How a parallel program scales, why it stops and what to change.
+#[derive(Parser)]
+#[command(name = "workspan", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    Cli::parse().command.execute().unwrap_or_else(|error| {
+        anstream::eprintln!("error: {error:#}");
+        ExitCode::from(2)
+    })
+}

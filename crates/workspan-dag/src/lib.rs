@@ -1,0 +1,1 @@
+//! Task graphs: work, span and schedules.

@@ -1,0 +1,9 @@
+//! Files in and out: timings and task graphs from other tools, and workspan's own study store.
+
+#![forbid(unsafe_code)]
+
+pub mod duration;
+pub mod graph;
+pub mod store;
+pub mod table;
+pub mod timings;

@@ -1,0 +1,1 @@
+//! Forecasts past the measured range.

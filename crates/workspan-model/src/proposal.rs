@@ -1,0 +1,1 @@
+//! The scaling section of an allocation proposal.

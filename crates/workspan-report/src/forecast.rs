@@ -1,0 +1,1 @@
+//! Fits and forecasts as parts of a study's document.

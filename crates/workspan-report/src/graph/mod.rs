@@ -1,0 +1,1 @@
+//! A task graph's analysis as a document.

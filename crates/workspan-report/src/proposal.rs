@@ -1,0 +1,1 @@
+//! The scaling section of a proposal.

@@ -1,0 +1,1 @@
+//! A Cilk-style work-stealing runtime.
