@@ -1,0 +1,214 @@
+//! A discrete-event simulation of work stealing, with the policies of the `workspan` runtime.
+//!
+//! - The caller is a worker, and starts with all the tasks that wait for nothing.
+//! - Of the tasks that become ready together, a worker runs the first, as `join` runs `a`, and
+//!   pushes the others on its deque. It takes its own newest entry next, for free.
+//! - A worker with none picks a victim at random, and one steal cost later takes the victim's
+//!   oldest entry. If the owner has emptied the deque by then, the thief has lost that time.
+//! - No worker is lost at a sync: what follows it starts at once on the worker that arrived last,
+//!   and the others steal on. The runtime does that by lending a waiter's seat to a spare thread.
+//!
+//! Idle workers sleep until there is an entry that no thief is after, so a run takes
+//! O(edges + tasks · log P) however many of them there are.
+
+use std::collections::VecDeque;
+
+use crate::graph::Countdown;
+use crate::schedule::{Agenda, usable_workers};
+use crate::{Placement, Random, Schedule, Task, TaskGraph};
+
+/// A work-stealing scheduler.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Stealing {
+    /// How long a thief takes to get at a victim's task, in the graph's unit.
+    /// At 0 the scheduler is greedy.
+    pub steal_cost: f64,
+    /// Decides the victims. The same seed gives the same run.
+    pub seed: u64,
+}
+
+/// One simulated run.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Simulation {
+    /// What ran where.
+    pub schedule: Schedule,
+    /// How many steals succeeded.
+    pub steals: usize,
+}
+
+impl Stealing {
+    /// Runs `graph` on `workers` workers.
+    ///
+    /// # Panics
+    /// If there are no workers, or the steal cost is negative or not a number.
+    pub fn simulate(self, graph: &TaskGraph, workers: u32) -> Simulation {
+        assert!(self.steal_cost >= 0.0, "a steal cannot gain time");
+        let workers = usable_workers(graph, workers);
+        let mut pool = Pool {
+            graph,
+            countdown: graph.countdown(),
+            workers: vec![Worker::default(); workers as usize],
+            idle: (1..workers).rev().collect(),
+            victims: Vec::new(),
+            agenda: Agenda::default(),
+            random: Random::new(self.seed),
+            schedule: Schedule::blank(graph),
+            steals: 0,
+        };
+        let mut roots = graph.roots();
+        let first = roots.next();
+        pool.workers[0].deque.extend(roots);
+        pool.carry_on(0, first, 0.0);
+        pool.send_thieves(self.steal_cost);
+        while let Some((now, worker)) = pool.agenda.pop() {
+            pool.end_activity(worker, now);
+            pool.send_thieves(now + self.steal_cost);
+        }
+        Simulation {
+            schedule: pool.schedule,
+            steals: pool.steals,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+enum Activity {
+    #[default]
+    Idle,
+    Running(Task),
+    Robbing(u32),
+}
+
+#[derive(Clone, Default)]
+struct Worker {
+    activity: Activity,
+    deque: VecDeque<Task>,
+    /// How many thieves are on their way here.
+    thieves: usize,
+    /// Whether this worker is among the pool's `victims`.
+    listed: bool,
+}
+
+impl Worker {
+    fn has_spare_work(&self) -> bool {
+        self.deque.len() > self.thieves
+    }
+}
+
+struct Pool<'a> {
+    graph: &'a TaskGraph,
+    countdown: Countdown<'a>,
+    workers: Vec<Worker>,
+    idle: Vec<u32>,
+    /// Every worker with spare work, and some that have run out since they were listed.
+    victims: Vec<u32>,
+    /// When each worker's activity ends.
+    agenda: Agenda,
+    random: Random,
+    schedule: Schedule,
+    steals: usize,
+}
+
+impl Pool<'_> {
+    fn end_activity(&mut self, id: u32, now: f64) {
+        let worker = &mut self.workers[id as usize];
+        let mut next = None;
+        match std::mem::take(&mut worker.activity) {
+            Activity::Running(task) => {
+                self.schedule.makespan = now;
+                self.countdown.finish(task, |ready| match next {
+                    None => next = Some(ready),
+                    Some(_) => worker.deque.push_back(ready),
+                });
+                next = next.or_else(|| worker.deque.pop_back());
+            }
+            Activity::Robbing(victim) => {
+                let victim = &mut self.workers[victim as usize];
+                victim.thieves -= 1;
+                next = victim.deque.pop_front();
+                self.steals += usize::from(next.is_some());
+            }
+            Activity::Idle => unreachable!("idle workers are not on the agenda"),
+        }
+        self.carry_on(id, next, now);
+    }
+
+    fn carry_on(&mut self, id: u32, task: Option<Task>, start: f64) {
+        let Some(task) = task else {
+            return self.idle.push(id);
+        };
+        self.schedule.placements[task as usize] = Placement { worker: id, start };
+        self.agenda.push(start + self.graph.cost(task), id);
+        let worker = &mut self.workers[id as usize];
+        worker.activity = Activity::Running(task);
+        if worker.has_spare_work() && !std::mem::replace(&mut worker.listed, true) {
+            self.victims.push(id);
+        }
+    }
+
+    fn send_thieves(&mut self, arrival: f64) {
+        while let Some(&thief) = self.idle.last()
+            && !self.victims.is_empty()
+        {
+            let pick = self.random.below(self.victims.len());
+            let id = self.victims[pick];
+            let victim = &mut self.workers[id as usize];
+            if victim.has_spare_work() {
+                victim.thieves += 1;
+                self.idle.pop();
+                self.workers[thief as usize].activity = Activity::Robbing(id);
+                self.agenda.push(arrival, thief);
+            } else {
+                victim.listed = false;
+                self.victims.swap_remove(pick);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn simulate(
+        costs: &[f64],
+        edges: &[(Task, Task)],
+        workers: u32,
+        steal_cost: f64,
+    ) -> Simulation {
+        let graph = TaskGraph::new(costs.to_vec(), edges.to_vec()).unwrap();
+        let stealing = Stealing {
+            steal_cost,
+            seed: 1,
+        };
+        stealing.simulate(&graph, workers)
+    }
+
+    const JOIN: [(Task, Task); 4] = [(0, 1), (0, 2), (1, 3), (2, 3)];
+
+    #[test]
+    fn a_thief_pays_for_the_continuation_and_the_last_to_arrive_goes_on() {
+        let run = simulate(&[1.0, 10.0, 10.0, 1.0], &JOIN, 2, 3.0);
+        let placed = run.schedule.placements.iter().map(|p| (p.worker, p.start));
+        assert!(placed.eq([(0, 0.0), (0, 1.0), (1, 4.0), (1, 14.0)]));
+        assert_eq!((run.schedule.makespan, run.steals), (15.0, 1));
+    }
+
+    #[test]
+    fn the_owner_keeps_what_it_reaches_before_the_thief() {
+        let run = simulate(&[1.0; 4], &JOIN, u32::MAX, 100.0);
+        assert_eq!((run.schedule.makespan, run.steals), (4.0, 0));
+    }
+
+    #[test]
+    fn thieves_take_the_oldest_entry_and_owners_the_newest() {
+        let run = simulate(&[1.0, 9.0, 1.0, 1.0], &[], 2, 0.0);
+        let placed = run.schedule.placements.iter().map(|p| (p.worker, p.start));
+        assert!(placed.eq([(0, 0.0), (1, 0.0), (0, 2.0), (0, 1.0)]));
+    }
+
+    #[test]
+    fn an_empty_graph_takes_no_time() {
+        assert_eq!(simulate(&[], &[], 4, 1.0).schedule.makespan, 0.0);
+    }
+}
