@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod options;
+mod output;
 
 use std::process::ExitCode;
 
@@ -18,7 +20,7 @@ struct Cli {
 
 fn main() -> ExitCode {
     Cli::parse().command.execute().unwrap_or_else(|error| {
-        anstream::eprintln!("error: {error:#}");
+        output::tell(&format!("error: {error:#}"));
         ExitCode::from(2)
     })
 }

@@ -3,8 +3,22 @@
 
 #![forbid(unsafe_code)]
 
-pub mod compare;
+// What can be shown.
+pub mod chart;
+pub mod document;
+pub mod table;
+
+// How it is shown.
+pub mod export;
 pub mod figures;
+pub mod html;
+pub mod markup;
+pub mod spreadsheet;
+pub mod svg;
+pub mod terminal;
+
+// Each kind of result.
+pub mod compare;
 pub mod forecast;
 pub mod graph;
 pub mod law;

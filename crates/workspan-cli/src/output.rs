@@ -1,0 +1,108 @@
+//! Where a result goes: the terminal or JSON on standard output, and files in a folder.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use atomic_write_file::AtomicWriteFile;
+use workspan_report::document::Document;
+use workspan_report::{export, terminal};
+
+/// The width of the text in a pipe or a file.
+const DEFAULT_WIDTH: usize = 100;
+
+#[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = "Output")]
+pub struct OutputArgs {
+    /// Print the result as JSON, and nothing else, on standard output
+    #[arg(long)]
+    pub json: bool,
+
+    /// The folder for report.html, the figures, the tables and the raw data
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+
+    /// The axes of the plots
+    #[arg(long, value_enum, default_value_t)]
+    axes: Axes,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq, Eq)]
+enum Axes {
+    #[default]
+    Log,
+    Linear,
+}
+
+impl OutputArgs {
+    /// Shows a result, and exports it if there is a folder for that.
+    pub fn deliver(
+        &self,
+        mut document: Document,
+        json: &impl serde::Serialize,
+    ) -> anyhow::Result<()> {
+        if self.axes == Axes::Linear {
+            document.use_linear_axes();
+        }
+        // The result is shown first, so that a full disk does not hide it.
+        let shown = if self.json {
+            print(&(serde_json::to_string_pretty(json)? + "\n"))
+        } else {
+            print(&terminal::render(&document, terminal_width()))
+        };
+        if let Some(folder) = &self.out {
+            for (name, contents) in export::files(&document) {
+                write_file(&folder.join(name), contents.as_bytes())?;
+            }
+            tell(&format!(
+                "\nReport: {}",
+                folder.join(export::PAGE).display()
+            ));
+        }
+        shown
+    }
+}
+
+/// Writes to standard output, with styles only where they are wanted.
+pub fn print(text: &str) -> anyhow::Result<()> {
+    let mut stdout = anstream::stdout().lock();
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
+        // A reader such as `head` has all that it wants.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+/// Writes a line to standard error.
+pub fn tell(line: &str) {
+    // There is nowhere left to report a failure, and it must not cost a measurement.
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+/// Replaces the file whole or not at all, creating its folder.
+fn write_file(path: &Path, contents: &[u8]) -> anyhow::Result<()> {
+    let write = || -> io::Result<()> {
+        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+        let mut file = AtomicWriteFile::open(path)?;
+        file.write_all(contents)?;
+        file.commit()
+    };
+    write().with_context(|| {
+        format!(
+            "cannot write {} (choose another folder with --out)",
+            path.display()
+        )
+    })
+}
+
+fn terminal_width() -> usize {
+    let asked = std::env::var("COLUMNS")
+        .ok()
+        .and_then(|columns| columns.parse().ok());
+    let actual =
+        || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
+    asked.or_else(actual).unwrap_or(DEFAULT_WIDTH)
+}
