@@ -123,6 +123,11 @@ impl TaskGraph {
         self.costs.iter().fold(0.0, |sum, cost| sum + cost)
     }
 
+    pub(crate) fn reversed(&self) -> Self {
+        let edges = self.edges().map(|(earlier, later)| (later, earlier));
+        Self::new(self.costs.clone(), edges.collect()).expect("reversing makes no cycle")
+    }
+
     /// For each task, the longest path that begins with it.
     pub(crate) fn bottom_levels(&self) -> Vec<f64> {
         let mut levels = self.costs.clone();

@@ -15,14 +15,23 @@
 
 #![forbid(unsafe_code)]
 
+mod analysis;
 mod graph;
+mod grid;
+mod named;
+mod occupancy;
+mod paths;
 mod random;
 mod schedule;
 mod stealing;
 mod work_span;
 
+pub use analysis::{GraphAnalysis, LARGE_GRAPH, Outcome, Saturation};
 pub use graph::{GraphError, Task, TaskGraph};
+pub use named::{NamedGraph, Names};
+pub use occupancy::Occupancy;
+pub use paths::Paths;
 pub use random::Random;
-pub use schedule::{Placement, Schedule};
+pub use schedule::{Best, Placement, Schedule, Scheduler};
 pub use stealing::{Simulation, Stealing};
 pub use work_span::WorkSpan;

@@ -1,9 +1,16 @@
 //! Schedules: which worker runs each task, and when.
 
+mod exact;
+mod floor;
+mod list;
+mod search;
+
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::TaskGraph;
+
+pub use search::{Best, Scheduler};
 
 /// Where and when one task runs.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -52,6 +59,10 @@ impl Agenda {
 
     pub(crate) fn pop(&mut self) -> Option<(f64, u32)> {
         self.0.pop().map(Self::unpack)
+    }
+
+    fn next_time(&self) -> Option<f64> {
+        self.0.peek().map(|&key| Self::unpack(key).0)
     }
 
     fn unpack(Reverse(key): Reverse<u128>) -> (f64, u32) {

@@ -1,0 +1,43 @@
+//! A graph as its owner knows it: with names and a unit.
+
+use crate::{Task, TaskGraph};
+
+/// A graph that came from a file.
+#[derive(Debug, Clone)]
+pub struct NamedGraph {
+    /// The tasks and their dependencies.
+    pub graph: TaskGraph,
+    /// What each task is called.
+    pub names: Names,
+    /// The unit of the costs, such as "ms", where the file has one.
+    pub unit: Option<&'static str>,
+    /// What was assumed or left out in reading it, in whole sentences.
+    pub notes: Vec<String>,
+}
+
+/// The name of each task, all in one allocation.
+#[derive(Debug, Clone, Default)]
+pub struct Names {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Names {
+    /// Names the next task, and returns it.
+    pub fn push(&mut self, name: &str) -> Task {
+        self.text.push_str(name);
+        self.ends.push(self.text.len());
+        (self.ends.len() - 1) as Task
+    }
+
+    /// The name of `task`.
+    pub fn get(&self, task: Task) -> &str {
+        let start = task.checked_sub(1).map_or(0, |t| self.ends[t as usize]);
+        &self.text[start..self.ends[task as usize]]
+    }
+
+    /// How many tasks have a name.
+    pub fn count(&self) -> usize {
+        self.ends.len()
+    }
+}

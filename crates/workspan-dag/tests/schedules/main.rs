@@ -1,0 +1,6 @@
+//! Paths and schedules, against worked examples, brute force and published optima.
+
+mod check;
+mod examples;
+mod properties;
+mod published;
