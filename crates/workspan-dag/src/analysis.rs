@@ -40,8 +40,14 @@ pub struct Outcome {
     pub best: Best,
     /// The time that its workers spend without a task, all together.
     pub idle: f64,
+    /// The work divided by its makespan. Not a number when there is no work, as are other ratios.
+    pub speedup: f64,
+    /// The speedup for each worker.
+    pub efficiency: f64,
     /// The makespan under work stealing.
     pub stealing_makespan: f64,
+    /// The c∞ of that makespan.
+    pub span_overhead: f64,
     /// The steals that it took.
     pub steals: usize,
 }
@@ -112,13 +118,16 @@ impl Outcome {
         if stealing.steal_cost == 0.0 {
             stealing_makespan = paths.grid.clean(stealing_makespan);
         }
-        let paid = f64::from(workers) * best.schedule.makespan;
-        let work = paths.work_span().work;
+        let (laws, count) = (paths.work_span(), f64::from(workers));
+        let makespan = best.schedule.makespan;
         Self {
             workers,
             best,
-            idle: paths.grid.excess(paid, work),
+            idle: paths.grid.excess(count * makespan, laws.work),
+            speedup: laws.work / makespan,
+            efficiency: (laws.work / makespan / count).clamp(0.0, 1.0),
             stealing_makespan,
+            span_overhead: laws.span_overhead(count, stealing_makespan),
             steals: simulation.steals,
         }
     }

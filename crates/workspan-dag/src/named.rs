@@ -10,7 +10,7 @@ pub struct NamedGraph {
     /// What each task is called.
     pub names: Names,
     /// The unit of the costs, such as "ms", where the file has one.
-    pub unit: Option<&'static str>,
+    pub unit: Option<String>,
     /// What was assumed or left out in reading it, in whole sentences.
     pub notes: Vec<String>,
 }

@@ -78,8 +78,8 @@ impl<'a> Paths<'a> {
         Occupancy::new(self, |task| self.heads[task as usize])
     }
 
-    /// For each task of the critical path, how far the span would fall if it cost nothing.
-    /// No other task saves anything. O(tasks + edges · log tasks).
+    /// For each task, how far the span would fall if it cost nothing. Only those of the critical
+    /// path can save anything. O(tasks + edges · log tasks).
     ///
     /// The saving ends where the longest path around the task takes over. In topological order
     /// such a path jumps the task by one edge, or lies wholly before or after it.
@@ -95,7 +95,7 @@ impl<'a> Paths<'a> {
         }
         let costs = self.critical.iter().map(|&task| graph.cost(task));
         // Few paths are long enough to limit any saving.
-        let relevant = self.work_span.span - costs.clone().fold(0.0, f64::max);
+        let relevant = self.work_span.span - costs.fold(0.0, f64::max);
         let mut detours = RangeMaxima::new(count);
         for task in graph.tasks() {
             let (head, tail) = (self.heads[task as usize], self.tails[task as usize]);
@@ -111,9 +111,11 @@ impl<'a> Paths<'a> {
                 detours.raise(after, passed[next] as usize, finish + self.tails[next]);
             }
         }
-        (costs.zip(detours.finish()))
-            .map(|(cost, detour)| cost.min(self.short_of_span(detour)))
-            .collect()
+        let mut savings = vec![0.0; graph.task_count()];
+        for (&task, detour) in self.critical.iter().zip(detours.finish()) {
+            savings[task as usize] = graph.cost(task).min(self.short_of_span(detour));
+        }
+        savings
     }
 
     fn short_of_span(&self, length: f64) -> f64 {

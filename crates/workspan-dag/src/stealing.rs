@@ -42,12 +42,26 @@ impl Stealing {
     /// # Panics
     /// If there are no workers, or the steal cost is negative or not a number.
     pub fn simulate(self, graph: &TaskGraph, workers: u32) -> Simulation {
+        self.simulate_with_waits(graph, workers, |_| false)
+    }
+
+    /// As [`Self::simulate`], but a task that `is_wait` takes no worker: it ends its cost after it
+    /// becomes ready, and what it releases must be stolen. Its placement means nothing.
+    pub fn simulate_with_waits(
+        self,
+        graph: &TaskGraph,
+        workers: u32,
+        is_wait: impl Fn(Task) -> bool,
+    ) -> Simulation {
         assert!(self.steal_cost >= 0.0, "a steal cannot gain time");
         let workers = usable_workers(graph, workers);
         let mut pool = Pool {
             graph,
+            is_wait,
             countdown: graph.countdown(),
-            workers: vec![Worker::default(); workers as usize],
+            released: graph.roots().collect(),
+            workers: vec![Worker::default(); workers as usize + 1],
+            outside: workers,
             idle: (1..workers).rev().collect(),
             victims: Vec::new(),
             agenda: Agenda::default(),
@@ -55,13 +69,13 @@ impl Stealing {
             schedule: Schedule::blank(graph),
             steals: 0,
         };
-        let mut roots = graph.roots();
-        let first = roots.next();
-        pool.workers[0].deque.extend(roots);
-        pool.carry_on(0, first, 0.0);
+        pool.take_released(0, 0.0);
         pool.send_thieves(self.steal_cost);
-        while let Some((now, worker)) = pool.agenda.pop() {
-            pool.end_activity(worker, now);
+        while let Some((now, item)) = pool.agenda.pop() {
+            match item.checked_sub(pool.outside) {
+                Some(wait) => pool.finish(wait, pool.outside, now),
+                None => pool.end_activity(item, now),
+            }
             pool.send_thieves(now + self.steal_cost);
         }
         Simulation {
@@ -95,42 +109,65 @@ impl Worker {
     }
 }
 
-struct Pool<'a> {
+struct Pool<'a, W> {
     graph: &'a TaskGraph,
+    is_wait: W,
     countdown: Countdown<'a>,
+    /// The tasks that have just become ready.
+    released: Vec<Task>,
     workers: Vec<Worker>,
+    /// The last of `workers` runs nothing. Its deque holds what waits have released.
+    outside: u32,
     idle: Vec<u32>,
     /// Every worker with spare work, and some that have run out since they were listed.
     victims: Vec<u32>,
-    /// When each worker's activity ends.
+    /// When each worker's activity ends, and each wait, which is listed as `outside` + its task.
     agenda: Agenda,
     random: Random,
     schedule: Schedule,
     steals: usize,
 }
 
-impl Pool<'_> {
+impl<W: Fn(Task) -> bool> Pool<'_, W> {
     fn end_activity(&mut self, id: u32, now: f64) {
-        let worker = &mut self.workers[id as usize];
-        let mut next = None;
-        match std::mem::take(&mut worker.activity) {
-            Activity::Running(task) => {
-                self.schedule.makespan = now;
-                self.countdown.finish(task, |ready| match next {
-                    None => next = Some(ready),
-                    Some(_) => worker.deque.push_back(ready),
-                });
-                next = next.or_else(|| worker.deque.pop_back());
-            }
+        match std::mem::take(&mut self.workers[id as usize].activity) {
+            Activity::Running(task) => self.finish(task, id, now),
             Activity::Robbing(victim) => {
                 let victim = &mut self.workers[victim as usize];
                 victim.thieves -= 1;
-                next = victim.deque.pop_front();
-                self.steals += usize::from(next.is_some());
+                let loot = victim.deque.pop_front();
+                self.steals += usize::from(loot.is_some());
+                self.carry_on(id, loot, now);
             }
             Activity::Idle => unreachable!("idle workers are not on the agenda"),
         }
-        self.carry_on(id, next, now);
+    }
+
+    fn finish(&mut self, task: Task, id: u32, now: f64) {
+        self.schedule.makespan = now;
+        self.countdown.finish(task, |next| self.released.push(next));
+        self.take_released(id, now);
+    }
+
+    fn take_released(&mut self, id: u32, now: f64) {
+        let (worker, can_run) = (&mut self.workers[id as usize], id != self.outside);
+        let mut next = None;
+        for task in self.released.drain(..) {
+            if (self.is_wait)(task) {
+                (self.agenda).push(now + self.graph.cost(task), self.outside + task);
+            } else if can_run && next.is_none() {
+                next = Some(task);
+            } else {
+                worker.deque.push_back(task);
+            }
+        }
+        if worker.has_spare_work() && !std::mem::replace(&mut worker.listed, true) {
+            self.victims.push(id);
+        }
+        if can_run {
+            let next = next.or_else(|| worker.deque.pop_back());
+            self.carry_on(id, next, now);
+        }
     }
 
     fn carry_on(&mut self, id: u32, task: Option<Task>, start: f64) {
@@ -139,11 +176,7 @@ impl Pool<'_> {
         };
         self.schedule.placements[task as usize] = Placement { worker: id, start };
         self.agenda.push(start + self.graph.cost(task), id);
-        let worker = &mut self.workers[id as usize];
-        worker.activity = Activity::Running(task);
-        if worker.has_spare_work() && !std::mem::replace(&mut worker.listed, true) {
-            self.victims.push(id);
-        }
+        self.workers[id as usize].activity = Activity::Running(task);
     }
 
     fn send_thieves(&mut self, arrival: f64) {
@@ -205,6 +238,17 @@ mod tests {
         let run = simulate(&[1.0, 9.0, 1.0, 1.0], &[], 2, 0.0);
         let placed = run.schedule.placements.iter().map(|p| (p.worker, p.start));
         assert!(placed.eq([(0, 0.0), (1, 0.0), (0, 2.0), (0, 1.0)]));
+    }
+
+    #[test]
+    fn a_wait_takes_no_worker_and_what_follows_it_is_stolen() {
+        let graph = TaskGraph::new(vec![5.0, 4.0, 1.0], vec![(0, 2)]).unwrap();
+        let stealing = Stealing {
+            steal_cost: 0.5,
+            seed: 1,
+        };
+        let run = stealing.simulate_with_waits(&graph, 1, |task| task == 0);
+        assert_eq!((run.schedule.makespan, run.steals), (6.5, 1));
     }
 
     #[test]

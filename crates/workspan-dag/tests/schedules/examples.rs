@@ -50,7 +50,7 @@ fn a_task_saves_only_until_another_path_takes_over() {
     let paths = Paths::new(&graph);
     assert_eq!(paths.critical_path(), [0, 2]);
     assert_eq!([0, 1, 2].map(|task| paths.slack(task)), [0.0, 1.0, 0.0]);
-    assert_eq!(paths.savings(), [1.0, 1.0]);
+    assert_eq!(paths.savings(), [1.0, 0.0, 1.0]);
     let occupancy = paths.occupancy();
     assert_eq!(occupancy.pieces(9), [(0.0, 3.0, 2.0), (3.0, 5.0, 1.0)]);
     assert_eq!(occupancy.pieces(1), [(0.0, 5.0, 1.6)]);

@@ -82,8 +82,7 @@ proptest! {
                 costs[task as usize] = cost;
                 span(&costs, &edges) - before
             };
-            let saving = path.iter().position(|&t| t == task).map_or(0.0, |at| savings[at]);
-            prop_assert!((with_cost(0.0) + saving).abs() < DUST);
+            prop_assert!((with_cost(0.0) + savings[task as usize]).abs() < DUST);
             prop_assert!((with_cost(graph.cost(task) + paths.slack(task) + 1.0) - 1.0).abs() < DUST);
         }
     }
