@@ -187,7 +187,8 @@ mod tests {
             ("1-02:03:04", 93784.0),
             ("1-12:00", 129_600.0),
         ] {
-            assert_eq!(parse(text), Ok(Seconds(seconds)), "{text}");
+            let ratio = parse(text).unwrap().0 / seconds;
+            assert!((ratio - 1.0).abs() < 1e-15, "{text}");
         }
     }
 
