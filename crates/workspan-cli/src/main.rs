@@ -4,7 +4,9 @@
 
 mod commands;
 mod options;
+mod outlook;
 mod output;
+mod verdict;
 
 use std::process::ExitCode;
 

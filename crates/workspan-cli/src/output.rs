@@ -1,10 +1,12 @@
 //! Where a result goes: the terminal or JSON on standard output, and files in a folder.
 
+use std::cell::LazyCell;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use atomic_write_file::AtomicWriteFile;
+use serde::Serialize;
 use workspan_report::document::Document;
 use workspan_report::{export, terminal};
 
@@ -36,17 +38,26 @@ enum Axes {
 
 impl OutputArgs {
     /// Shows a result, and exports it if there is a folder for that.
-    pub fn deliver(
+    pub fn deliver(&self, document: Document, json: &impl Serialize) -> anyhow::Result<()> {
+        self.deliver_with(|| document, || json)
+    }
+
+    /// The same for a result so large that only the forms that are asked for should be built.
+    pub fn deliver_with<J: Serialize>(
         &self,
-        mut document: Document,
-        json: &impl serde::Serialize,
+        document: impl FnOnce() -> Document,
+        json: impl FnOnce() -> J,
     ) -> anyhow::Result<()> {
-        if self.axes == Axes::Linear {
-            document.use_linear_axes();
-        }
+        let document = LazyCell::new(|| {
+            let mut document = document();
+            if self.axes == Axes::Linear {
+                document.use_linear_axes();
+            }
+            document
+        });
         // The result is shown first, so that a full disk does not hide it.
         let shown = if self.json {
-            print(&(serde_json::to_string_pretty(json)? + "\n"))
+            print(&(serde_json::to_string_pretty(&json())? + "\n"))
         } else {
             print(&terminal::render(&document, terminal_width()))
         };

@@ -78,3 +78,10 @@ pub enum FindingKind {
     /// What lies on a profile's critical path limits the speedup.
     CriticalPath,
 }
+
+impl std::fmt::Display for FindingKind {
+    /// The name that it has in JSON.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}

@@ -51,6 +51,24 @@ impl Estimate {
             .map(|interval| (interval.high - interval.low) / (2.0 * self.value))
     }
 
+    /// The relative standard error that the interval's width stands for, at its confidence.
+    pub fn standard_error(&self) -> Option<f64> {
+        // Tukey's lambda distribution gives the normal quantile to within half a percent.
+        let upper = f64::midpoint(self.interval?.confidence, 1.0);
+        let deviations = 4.91 * (upper.powf(0.14) - (1.0 - upper).powf(0.14));
+        Some(self.relative_error()? / deviations)
+    }
+
+    /// The value with its interval, where that reads differently: `83% (81% to 86%)`.
+    pub fn describe(&self, show: impl Fn(f64) -> String) -> String {
+        let [value, low, high] = [self.value, self.low(), self.high()].map(show);
+        if low == high {
+            value
+        } else {
+            format!("{value} ({low} to {high})")
+        }
+    }
+
     /// The estimate of `monotone(x)`, for a rising or a falling function.
     #[must_use]
     pub fn map(&self, monotone: impl Fn(f64) -> f64) -> Self {

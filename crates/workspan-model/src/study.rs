@@ -70,6 +70,17 @@ pub enum Scaling {
     },
 }
 
+impl Scaling {
+    /// The work behind a time grows as the worker count to this power.
+    pub fn work_exponent(self, measure: &Measure) -> f64 {
+        match (self, measure) {
+            (Self::Weak { alpha }, Measure::Time) => alpha,
+            // A rate's reciprocal is already the time for one unit of work.
+            _ => 0.0,
+        }
+    }
+}
+
 /// What the times of a series stand for. In each case, lower is better.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Measure {
@@ -184,7 +195,7 @@ pub struct Failure {
 }
 
 /// How a run that is not a sample ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum FailureKind {
     /// It exited with an error, died of a signal, or did not report its time.

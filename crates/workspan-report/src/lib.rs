@@ -23,3 +23,4 @@ pub mod forecast;
 pub mod graph;
 pub mod law;
 pub mod proposal;
+pub mod study;
