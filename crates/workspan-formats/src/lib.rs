@@ -4,6 +4,7 @@
 
 pub mod duration;
 pub mod graph;
+pub mod input;
 pub mod store;
 pub mod table;
 pub mod timings;

@@ -14,6 +14,7 @@ pub mod formula;
 pub mod isoefficiency;
 pub mod laws;
 pub mod machine;
+pub mod profile;
 pub mod proposal;
 pub mod stats;
 pub mod study;

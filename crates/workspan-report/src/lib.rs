@@ -22,5 +22,6 @@ pub mod compare;
 pub mod forecast;
 pub mod graph;
 pub mod law;
+pub mod profile;
 pub mod proposal;
 pub mod study;

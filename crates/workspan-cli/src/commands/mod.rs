@@ -1,10 +1,11 @@
 //! The commands. Each builds an input, calls the model once and hands the result to the report.
 
-mod analyze;
+pub mod analyze;
 mod compare;
-mod graph;
+pub mod graph;
 mod kernel;
 mod law;
+pub mod profile;
 mod run;
 
 use std::process::ExitCode;
@@ -17,6 +18,8 @@ pub enum Command {
     Analyze(Box<analyze::Args>),
     /// Set two studies or graphs side by side: who wins where
     Compare(Box<compare::Args>),
+    /// Work, span and the critical path of a program, and how far it can scale
+    Profile(Box<profile::Args>),
     /// Work, span, the critical path and schedules of a task graph
     Graph(Box<graph::Args>),
     /// Calculate with the laws of parallel performance
@@ -32,6 +35,7 @@ impl Command {
             Self::Run(args) => run::execute(*args),
             Self::Analyze(args) => analyze::execute(*args),
             Self::Compare(args) => compare::execute(*args),
+            Self::Profile(args) => profile::execute(*args),
             Self::Graph(args) => graph::execute(*args),
             Self::Law(args) => law::execute(*args),
             Self::Kernel(args) => kernel::execute(*args),

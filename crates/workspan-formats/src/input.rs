@@ -1,0 +1,1 @@
+//! A file as text, within a size limit.
