@@ -39,13 +39,17 @@ pub(super) fn diagnose(
     let changes = rise.value.abs() > rise.noise.max(least_change);
     // Noise alone spoils the trend of a fraction near zero, but scatter spoils any.
     let is_level = rise.value.abs() < 0.5 * level.value && level.value > level.noise;
-    let saturates = curve
+    // The fit has its own test against noise, but needs a point to spare and knows no control run.
+    let applies = fractions.len() > 2
+        && curve
+            .timed()
+            .all(|(_, metrics)| metrics.control_slowdown.is_none());
+    let law = curve
         .fit
-        .is_some_and(|fit| matches!(fit.law, Law::Knee { .. }));
-    if (changes && rise.value > 0.0 || saturates && last.value > first.value + least_change)
-        && last.value > 0.0
-    {
-        Some(case.overhead(saturates))
+        .filter(|_| applies)
+        .map_or(Law::Amdahl, |fit| fit.law);
+    if (changes || law != Law::Amdahl) && rise.value > least_change && last.value > 0.0 {
+        Some(case.overhead(matches!(law, Law::Knee { .. })))
     } else if already_explained {
         None
     } else if changes {

@@ -5,7 +5,7 @@ use crate::study::Scaling;
 use crate::{Workers, laws};
 
 /// The relative error that is assumed of a speedup whose runs were not repeated.
-const UNREPEATED_ERROR: f64 = 0.02;
+const UNREPEATED_ERROR: f64 = 0.025;
 /// The least that is assumed of any: repeats that agree can still share a bias.
 const LEAST_ERROR: f64 = 0.005;
 
@@ -89,7 +89,17 @@ impl Trend {
         let spare = (fractions.len() - 2) as f64;
         let scatter =
             sum(&|f| (f.value - level - slope * (x(f) - centre)).powi(2)) / spare.max(1.0);
-        let deviations = (2.0 + 1.0 / (1.0 + spare)) * scatter.max(1.0).sqrt();
+        let from_repeats = 2.0 + 1.0 / (1.0 + spare);
+        let from_scatter = (2.0 + 3.0 / spare.max(1.0)) * scatter.sqrt();
+        // Four fractions that all go one way are a bend in the line, and not scatter.
+        let steady = spare >= 2.0
+            && (fractions.is_sorted_by_key(|f| f.value)
+                || fractions.is_sorted_by_key(|f| -f.value));
+        let deviations = if steady {
+            from_repeats
+        } else {
+            from_repeats.max(from_scatter)
+        };
         let range = x(last) - x(first);
         Some(Self {
             level: Signal {
