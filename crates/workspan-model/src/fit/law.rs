@@ -67,6 +67,8 @@ pub struct Fit {
     pub one_worker: Estimate,
     /// The root mean square of the law's relative errors.
     pub misfit: f64,
+    /// How many more points there are than coefficients. With none, the law is untested.
+    pub spare_points: usize,
 }
 
 impl Fit {
@@ -112,20 +114,25 @@ pub fn amdahl(timings: &[Timing]) -> Result<Fit, FitError> {
 ///
 /// That is Amdahl's, unless an overhead or a knee removes more error than chance would.
 pub fn law(timings: &[Timing]) -> Result<Fit, FitError> {
+    best(timings, Candidate::beats)
+}
+
+/// Fits the law that comes closest, whether or not the evidence for it would pass a test.
+pub(crate) fn closest(timings: &[Timing]) -> Result<Fit, FitError> {
+    best(timings, Candidate::is_closer_than)
+}
+
+fn best<'a>(
+    timings: &'a [Timing],
+    displaces: impl Fn(&Candidate<'a>, &Candidate<'a>) -> bool,
+) -> Result<Fit, FitError> {
     check(timings)?;
     let plain = Candidate::new(timings, Shape::Amdahl);
     let richer = (Growth::ALL.map(Shape::Overhead).into_iter())
         .chain(knee(timings))
         .map(|shape| Candidate::new(timings, shape))
-        .filter(|candidate| candidate.beats(&plain))
-        // Of laws that fit alike, rounding must not pick the winner.
-        .reduce(|best, next| {
-            if next.misfit() < best.misfit() - ROUNDING {
-                next
-            } else {
-                best
-            }
-        });
+        .filter(|candidate| candidate.needs_third_term() && displaces(candidate, &plain))
+        .reduce(|best, next| if next.is_closer_than(&best) { next } else { best });
     Ok(richer.unwrap_or(plain).into_fit())
 }
 
@@ -220,6 +227,16 @@ impl<'a> Candidate<'a> {
         )
     }
 
+    fn needs_third_term(&self) -> bool {
+        let [serial, parallel, third] = self.coefficients;
+        self.timings.len() > 2 && serial + parallel > 0.0 && third > 0.0
+    }
+
+    /// Of laws that fit alike, rounding must not pick the winner.
+    fn is_closer_than(&self, other: &Self) -> bool {
+        self.misfit() < other.misfit() - ROUNDING
+    }
+
     /// The F-test of the third coefficient, for a gain that is large enough to matter.
     fn beats(&self, plain: &Self) -> bool {
         let used = self
@@ -229,21 +246,15 @@ impl<'a> Candidate<'a> {
             .count();
         let matters = plain.misfit() > CLOSE_ENOUGH.min(1e3 * self.misfit().max(ROUNDING));
         let gain = plain.squares - self.squares;
-        self.timings.len() > 2
-            && self.coefficients[1] + self.coefficients[0] > 0.0
-            && self.coefficients[2] > 0.0
-            && matters
+        matters
             && self
                 .margin(used)
                 .is_some_and(|margin| gain > margin.width.powi(2))
     }
 
     fn into_fit(self) -> Fit {
-        let margin = self.margin(if matches!(self.shape, Shape::Amdahl) {
-            2
-        } else {
-            3
-        });
+        let terms = if matches!(self.shape, Shape::Amdahl) { 2 } else { 3 };
+        let margin = self.margin(terms);
         let estimate = |value, gradient, most| Estimate {
             value,
             interval: (margin.zip(self.equations.sensitivity(gradient)))
@@ -274,6 +285,7 @@ impl<'a> Candidate<'a> {
             ),
             one_worker: time([1.0, 1.0, 0.0]),
             misfit: self.misfit(),
+            spare_points: self.timings.len() - terms,
         }
     }
 }

@@ -5,11 +5,11 @@ use std::array;
 use crate::stats::{CONFIDENCE, Estimate, Interval};
 
 /// A relative difference below this is rounding.
-pub(crate) const ROUNDING: f64 = 1e-9;
+pub(super) const ROUNDING: f64 = 1e-9;
 
 /// The normal equations of a linear model with `N` terms.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Equations<const N: usize> {
+pub(super) struct Equations<const N: usize> {
     gram: [[f64; N]; N],
     moments: [f64; N],
 }
@@ -37,6 +37,16 @@ impl<const N: usize> Equations<N> {
     /// Asks the same, counting the error as a fraction of `target`.
     pub fn push_relative(&mut self, terms: [f64; N], target: f64) {
         self.push(terms.map(|term| term / target), 1.0);
+    }
+
+    /// Adds all that `other` asks, with each of its terms multiplied by a factor.
+    pub fn add_scaled(&mut self, other: &Self, factors: [f64; N]) {
+        for i in 0..N {
+            self.moments[i] += other.moments[i] * factors[i];
+            for j in 0..N {
+                self.gram[i][j] += other.gram[i][j] * factors[i] * factors[j];
+            }
+        }
     }
 
     /// The best coefficients that are not negative.
@@ -105,13 +115,13 @@ impl<const N: usize> Equations<N> {
     }
 }
 
-pub(crate) fn dot<const N: usize>(a: [f64; N], b: [f64; N]) -> f64 {
+pub(super) fn dot<const N: usize>(a: [f64; N], b: [f64; N]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 /// How far a point may lie from a model by chance.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Margin {
+pub(super) struct Margin {
     pub width: f64,
     confidence: f64,
 }

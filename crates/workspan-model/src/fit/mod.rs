@@ -17,9 +17,12 @@
 //! ```
 
 mod law;
-pub(crate) mod least_squares;
+mod least_squares;
+mod surface;
 mod weak;
 
+pub(crate) use law::closest;
+pub use surface::{Row, Surface, Term};
 pub use law::{Fit, Growth, Law, amdahl, law};
 pub use weak::gustafson;
 
@@ -51,6 +54,12 @@ pub enum FitError {
     /// Fewer than two worker counts have a time.
     #[error("a fit needs times at two worker counts or more; measure another")]
     TooFewPoints,
+    /// Fewer than two sizes have times at two worker counts.
+    #[error("a fit over sizes needs two sizes or more, each timed at two worker counts or more")]
+    TooFewSizes,
+    /// A size is not positive and finite, or the sizes are not in rising order.
+    #[error("the size {0} is not positive, finite and above the one before")]
+    BadSize(f64),
     /// A time is zero, negative, infinite or not a number.
     #[error("the time at p = {workers} is {time}, but a time must be positive and finite")]
     BadTime {
