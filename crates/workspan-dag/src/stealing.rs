@@ -5,6 +5,8 @@
 //!   pushes the others on its deque. It takes its own newest entry next, for free.
 //! - A worker with none picks a victim at random, and one steal cost later takes the victim's
 //!   oldest entry. If the owner has emptied the deque by then, the thief has lost that time.
+//! - Entries that were pushed together are the spawns of one scope: a thief takes up to half of the
+//!   deque from among them, runs the oldest and keeps the rest on its own deque.
 //! - No worker is lost at a sync: what follows it starts at once on the worker that arrived last,
 //!   and the others steal on. The runtime does that by lending a waiter's seat to a spare thread.
 //!
@@ -17,8 +19,11 @@ use crate::graph::Countdown;
 use crate::schedule::{Agenda, usable_workers};
 use crate::{Placement, Random, Schedule, Task, TaskGraph};
 
+/// The most entries that one steal takes.
+const MAX_BATCH: usize = 128;
+
 /// A work-stealing scheduler.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Stealing {
     /// How long a thief takes to get at a victim's task, in the graph's unit.
     /// At 0 the scheduler is greedy.
@@ -69,7 +74,7 @@ impl Stealing {
             schedule: Schedule::blank(graph),
             steals: 0,
         };
-        pool.take_released(0, 0.0);
+        pool.take_released(None, 0, 0.0);
         pool.send_thieves(self.steal_cost);
         while let Some((now, item)) = pool.agenda.pop() {
             match item.checked_sub(pool.outside) {
@@ -93,10 +98,17 @@ enum Activity {
     Robbing(u32),
 }
 
+#[derive(Clone, Copy)]
+struct Entry {
+    task: Task,
+    /// The task whose end made it ready, if any.
+    releaser: Option<Task>,
+}
+
 #[derive(Clone, Default)]
 struct Worker {
     activity: Activity,
-    deque: VecDeque<Task>,
+    deque: VecDeque<Entry>,
     /// How many thieves are on their way here.
     thieves: usize,
     /// Whether this worker is among the pool's `victims`.
@@ -132,13 +144,7 @@ impl<W: Fn(Task) -> bool> Pool<'_, W> {
     fn end_activity(&mut self, id: u32, now: f64) {
         match std::mem::take(&mut self.workers[id as usize].activity) {
             Activity::Running(task) => self.finish(task, id, now),
-            Activity::Robbing(victim) => {
-                let victim = &mut self.workers[victim as usize];
-                victim.thieves -= 1;
-                let loot = victim.deque.pop_front();
-                self.steals += usize::from(loot.is_some());
-                self.carry_on(id, loot, now);
-            }
+            Activity::Robbing(victim) => self.steal(id, victim, now),
             Activity::Idle => unreachable!("idle workers are not on the agenda"),
         }
     }
@@ -146,10 +152,10 @@ impl<W: Fn(Task) -> bool> Pool<'_, W> {
     fn finish(&mut self, task: Task, id: u32, now: f64) {
         self.schedule.makespan = now;
         self.countdown.finish(task, |next| self.released.push(next));
-        self.take_released(id, now);
+        self.take_released(Some(task), id, now);
     }
 
-    fn take_released(&mut self, id: u32, now: f64) {
+    fn take_released(&mut self, releaser: Option<Task>, id: u32, now: f64) {
         let (worker, can_run) = (&mut self.workers[id as usize], id != self.outside);
         let mut next = None;
         for task in self.released.drain(..) {
@@ -158,15 +164,36 @@ impl<W: Fn(Task) -> bool> Pool<'_, W> {
             } else if can_run && next.is_none() {
                 next = Some(task);
             } else {
-                worker.deque.push_back(task);
+                worker.deque.push_back(Entry { task, releaser });
             }
         }
+        if can_run {
+            let next = next.or_else(|| Some(worker.deque.pop_back()?.task));
+            self.carry_on(id, next, now);
+        }
+        self.offer_work(id);
+    }
+
+    fn steal(&mut self, thief: u32, victim: u32, now: f64) {
+        let mut kept = std::mem::take(&mut self.workers[thief as usize].deque);
+        let victim = &mut self.workers[victim as usize];
+        victim.thieves -= 1;
+        let batch = (victim.deque.len() / 2).min(MAX_BATCH);
+        let loot = victim.deque.pop_front();
+        if let Some(oldest) = loot {
+            let is_sibling = |entry: &mut Entry| entry.releaser == oldest.releaser;
+            kept.extend((1..batch).map_while(|_| victim.deque.pop_front_if(is_sibling)));
+            self.steals += 1;
+        }
+        self.workers[thief as usize].deque = kept;
+        self.carry_on(thief, loot.map(|entry| entry.task), now);
+        self.offer_work(thief);
+    }
+
+    fn offer_work(&mut self, id: u32) {
+        let worker = &mut self.workers[id as usize];
         if worker.has_spare_work() && !std::mem::replace(&mut worker.listed, true) {
             self.victims.push(id);
-        }
-        if can_run {
-            let next = next.or_else(|| worker.deque.pop_back());
-            self.carry_on(id, next, now);
         }
     }
 
@@ -238,6 +265,12 @@ mod tests {
         let run = simulate(&[1.0, 9.0, 1.0, 1.0], &[], 2, 0.0);
         let placed = run.schedule.placements.iter().map(|p| (p.worker, p.start));
         assert!(placed.eq([(0, 0.0), (1, 0.0), (0, 2.0), (0, 1.0)]));
+    }
+
+    #[test]
+    fn one_steal_takes_half_of_a_scope() {
+        let run = simulate(&[1.0; 41], &[], 2, 0.5);
+        assert_eq!((run.schedule.makespan, run.steals), (21.0, 1));
     }
 
     #[test]
