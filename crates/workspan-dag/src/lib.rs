@@ -16,6 +16,7 @@
 #![forbid(unsafe_code)]
 
 mod analysis;
+pub mod folded;
 mod graph;
 mod grid;
 mod named;

@@ -1,0 +1,351 @@
+//! From a stream of timed events to a folded graph. No clock is read here.
+
+use workspan_dag::folded::{Block, Folded, Recording, SiteKind, Stretch};
+
+use crate::sites::{Caller, Origin, Position, Sites};
+
+/// The most shares that a graph keeps: about 15 MB of memory, and 4 MB of file.
+pub const BUDGET: usize = 80_000;
+
+/// Less work than this is never worth a steal, so its shape is not kept.
+const FINEST_GRAIN: f64 = 4e-6;
+
+/// What ends a strand.
+#[derive(Debug, Clone, Copy)]
+pub enum Event {
+    /// A `join` begins its first closure.
+    Join(Caller),
+    /// A loop begins the first half of a range.
+    Split(Caller),
+    /// The innermost join or split goes on to its second closure.
+    Second,
+    /// A named region begins.
+    Region(Caller, &'static str),
+    /// A scope begins its body.
+    Scope(Caller),
+    /// A task is spawned into an open scope, which is counted from the outermost.
+    Spawn {
+        caller: Caller,
+        scope: u32,
+        ticket: u32,
+    },
+    /// The innermost scope's body has ended.
+    Sync,
+    /// The task with this ticket begins.
+    Task(u32),
+    /// The innermost join, split, region, scope or task ends.
+    Leave,
+}
+
+#[derive(Clone, Copy)]
+enum Role {
+    First,
+    /// The frame below holds the first closure.
+    Second,
+    /// The program, or a region of it outside all parallel constructs. It knows its last site.
+    Serial(Option<u32>),
+    /// A region inside a parallel construct.
+    Region,
+    Body,
+    /// A scope that only runs its tasks. The time between them is charged to the next one.
+    Syncing(f64),
+    /// A task of this open scope.
+    Task(usize),
+}
+
+/// Something that has begun and not ended, with its graph so far.
+struct Frame {
+    role: Role,
+    at: Position,
+    graph: Folded,
+}
+
+struct OpenScope {
+    frame: usize,
+    tasks: Option<Folded>,
+}
+
+struct Pending {
+    scope: usize,
+    at: Position,
+    wait: Block,
+}
+
+/// Builds the graph.
+pub struct Folder {
+    frames: Vec<Frame>,
+    scopes: Vec<OpenScope>,
+    /// By ticket.
+    pending: Vec<Option<Pending>>,
+    sites: Sites,
+    /// For each site, how many of its visits are open.
+    depths: Vec<u32>,
+    grain: f64,
+    /// How many terms there may be before they are weighed again.
+    unweighed: usize,
+    /// A hash of the events without their times: equal for runs with one graph.
+    pub shape: u64,
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        let program = Frame {
+            role: Role::Serial(None),
+            at: Position::ROOT,
+            graph: Folded::default(),
+        };
+        Self {
+            frames: vec![program],
+            scopes: Vec::new(),
+            pending: Vec::new(),
+            sites: Sites::new(),
+            depths: Vec::new(),
+            grain: FINEST_GRAIN,
+            unweighed: BUDGET / 16,
+            shape: 0,
+        }
+    }
+
+    /// Takes in a strand of `time` seconds and the event that ended it.
+    #[inline]
+    pub fn event(&mut self, time: f64, event: Event) {
+        let mark = match event {
+            Event::Join(caller) => self.enter(time, Origin::call(SiteKind::Join, caller)),
+            Event::Split(caller) => self.enter(time, Origin::call(SiteKind::Loop, caller)),
+            Event::Scope(caller) => self.enter(time, Origin::call(SiteKind::Scope, caller)),
+            Event::Region(caller, name) => {
+                let call = Origin::call(SiteKind::Region, caller);
+                self.enter(time, Origin { name, ..call })
+            }
+            Event::Second => self.second(time),
+            Event::Spawn {
+                caller,
+                scope,
+                ticket,
+            } => self.spawn(time, caller, scope as usize, ticket as usize),
+            Event::Sync => self.sync(time),
+            Event::Task(ticket) => self.task(time, ticket as usize),
+            Event::Leave => self.leave(time),
+        };
+        self.shape =
+            (self.shape.rotate_left(5) ^ u64::from(mark)).wrapping_mul(0x517c_c1b7_2722_0a95);
+    }
+
+    /// Coarsens the graph if it has outgrown its budget.
+    pub fn keep_to_budget(&mut self) {
+        if self.graphs().map(|graph| graph.terms()).sum::<usize>() > self.unweighed {
+            self.coarsen();
+        }
+    }
+
+    /// Ends the last strand and all that is still open.
+    pub fn finish(mut self, time: f64) -> Recording {
+        self.strand(time, None);
+        while self.frames.len() > 1 {
+            self.close();
+        }
+        self.coarsen();
+        Recording {
+            graph: std::mem::take(&mut self.frames[0].graph),
+            sites: self.sites.sites,
+            contexts: self.sites.contexts,
+            ..Recording::default()
+        }
+    }
+
+    fn graphs(&mut self) -> impl Iterator<Item = &mut Folded> {
+        let tasks = self.scopes.iter_mut().flat_map(|scope| &mut scope.tasks);
+        (self.frames.iter_mut().map(|frame| &mut frame.graph)).chain(tasks)
+    }
+
+    fn coarsen(&mut self) {
+        let work: f64 = self.graphs().map(|g| g.total().cost().work.abs()).sum();
+        let weight = |folder: &mut Self| folder.graphs().map(|g| g.weight()).sum::<usize>();
+        // Open frames cannot be folded together, so a very deep stack may stay over the budget.
+        while weight(self) > BUDGET && self.grain < work.max(1.0) {
+            let grain = (2.0 * self.grain).max(work / BUDGET as f64);
+            self.graphs().for_each(|graph| graph.coarsen(grain));
+            self.grain = grain;
+        }
+        let terms: usize = self.graphs().map(|graph| graph.terms()).sum();
+        self.unweighed = (terms + terms / 2).max(BUDGET / 16);
+    }
+
+    #[inline]
+    fn top(&mut self) -> &mut Frame {
+        self.frames.last_mut().expect("the program's own frame")
+    }
+
+    /// Adds a strand to the innermost frame. It ends where the site `before` begins.
+    #[inline]
+    fn strand(&mut self, time: f64, before: Option<u32>) {
+        let grain = self.grain;
+        let frame = self.top();
+        match &mut frame.role {
+            &mut Role::Serial(after) => self.serial_strand(time, after, before),
+            Role::Syncing(between_tasks) => *between_tasks += time,
+            _ => frame.graph.add_strand(frame.at.context, time, grain),
+        }
+    }
+
+    fn serial_strand(&mut self, time: f64, after: Option<u32>, before: Option<u32>) {
+        let (from, grain) = (self.top().at, self.grain);
+        let stretch = Stretch {
+            within: (self.frames.len() > 1).then_some(from.site),
+            after,
+            before,
+        };
+        let at = self.sites.visit(from, Origin::serial(stretch));
+        self.top().graph.add_strand(at.context, time, grain);
+    }
+
+    // Each of the following returns a mark for the hash of the shape.
+
+    #[inline]
+    fn enter(&mut self, time: f64, origin: Origin) -> u32 {
+        let Frame { role, at: from, .. } = *self.top();
+        let at = self.sites.visit(from, origin);
+        self.strand(time, Some(at.site));
+        let role = match (origin.kind, role) {
+            (SiteKind::Region, Role::Serial(_)) => Role::Serial(None),
+            (SiteKind::Region, _) => Role::Region,
+            (SiteKind::Scope, _) => {
+                let frame = self.frames.len();
+                self.scopes.push(OpenScope { frame, tasks: None });
+                Role::Body
+            }
+            _ => Role::First,
+        };
+        self.open(role, at, Block::default());
+        at.site
+    }
+
+    #[inline]
+    fn open(&mut self, role: Role, at: Position, start: Block) {
+        if self.depths.len() <= at.site as usize {
+            self.depths.resize(at.site as usize + 1, 0);
+        }
+        self.depths[at.site as usize] += 1;
+        let graph = start.into();
+        self.frames.push(Frame { role, at, graph });
+    }
+
+    #[inline]
+    fn second(&mut self, time: f64) -> u32 {
+        self.strand(time, None);
+        let mut start = Block::default();
+        start.steals = 1.0;
+        let at = self.top().at;
+        self.frames.push(Frame {
+            role: Role::Second,
+            at,
+            graph: start.into(),
+        });
+        u32::MAX
+    }
+
+    fn spawn(&mut self, time: f64, caller: Caller, scope: usize, ticket: usize) -> u32 {
+        self.strand(time, None);
+        let from = self.top().at;
+        let at = (self.sites).visit(from, Origin::call(SiteKind::Spawn, caller));
+        let wait = self.path_from(scope);
+        if self.pending.len() <= ticket {
+            self.pending.resize_with(ticket + 1, || None);
+        }
+        self.pending[ticket] = Some(Pending { scope, at, wait });
+        at.site
+    }
+
+    /// The longest path from the start of `scope` to this moment, as a wait that ends in a steal.
+    fn path_from(&self, scope: usize) -> Block {
+        let mut wait = Block::default();
+        wait.steals = 1.0;
+        let mut end = self.frames.len();
+        while end > self.scopes[scope].frame {
+            let frame = &self.frames[end - 1];
+            wait.wait_for(frame.graph.total());
+            end = match frame.role {
+                Role::Second => end - 2,
+                // A task's own wait stands for all that lies between it and its scope.
+                Role::Task(its_scope) => self.scopes[its_scope].frame,
+                _ => end - 1,
+            };
+        }
+        wait
+    }
+
+    fn sync(&mut self, time: f64) -> u32 {
+        self.strand(time, None);
+        self.top().role = Role::Syncing(0.0);
+        u32::MAX - 1
+    }
+
+    fn task(&mut self, time: f64, ticket: usize) -> u32 {
+        self.strand(time, None);
+        let fetching = match &mut self.top().role {
+            Role::Syncing(between_tasks) => Some(std::mem::take(between_tasks)),
+            _ => None,
+        };
+        let task = self.pending[ticket].take().expect("a spawned task");
+        self.open(Role::Task(task.scope), task.at, task.wait);
+        if let Some(time) = fetching {
+            self.strand(time, None);
+        }
+        u32::MAX - 2
+    }
+
+    #[inline]
+    fn leave(&mut self, time: f64) -> u32 {
+        self.strand(time, None);
+        self.close();
+        u32::MAX - 3
+    }
+
+    #[inline]
+    fn close(&mut self) {
+        let grain = self.grain;
+        let mut frame = self.frames.pop().expect("an open frame");
+        match frame.role {
+            Role::Second => {
+                let second = frame.graph;
+                frame = self.frames.pop().expect("the first closure's frame");
+                frame.graph.beside(second, grain);
+            }
+            Role::Body | Role::Syncing(_) => {
+                if let Some(tasks) = self.scopes.pop().and_then(|scope| scope.tasks) {
+                    frame.graph.beside(tasks, grain);
+                }
+                if let Role::Syncing(time) = frame.role {
+                    frame.graph.add_strand(frame.at.context, time, grain);
+                }
+            }
+            _ => {}
+        }
+        self.count_call(frame.at.site as usize, frame.graph.total());
+        if let Role::Task(scope) = frame.role {
+            match &mut self.scopes[scope].tasks {
+                Some(tasks) => tasks.beside(frame.graph, grain),
+                none => *none = Some(frame.graph),
+            }
+            return;
+        }
+        let parent = self.top();
+        parent.graph.then(frame.graph, grain);
+        if let Role::Serial(after) = &mut parent.role {
+            *after = Some(frame.at.site);
+        }
+    }
+
+    /// Only the outermost visit counts, as it contains the recursive ones.
+    #[inline]
+    fn count_call(&mut self, site: usize, call: &Block) {
+        self.depths[site] -= 1;
+        if self.depths[site] == 0 {
+            let site = &mut self.sites.sites[site];
+            site.calls += 1;
+            site.total += call.cost();
+            site.total.span -= call.wait;
+            site.steals += call.steals;
+        }
+    }
+}

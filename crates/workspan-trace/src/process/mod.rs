@@ -1,0 +1,89 @@
+//! Recording a whole process, from before `main` until it exits.
+//!
+//! `workspan profile` names a folder in an environment variable. Every process that links this
+//! crate then leaves files there, named by its process id:
+//!
+//! | extension | written | holds |
+//! |---|---|---|
+//! | [`STARTED`] | before `main` | the program's path |
+//! | [`STRANDS`] | at the exit of a recorded run | its [`LongStrands`](crate::repeats::LongStrands) |
+//! | [`PROFILE`] | at exit | a profile with one recording, or one timing |
+//! | [`REFUSAL`] | at exit, instead | why there is no honest profile |
+//!
+//! The process has one recorder. A thread borrows it for each outermost parallel call, so threads
+//! may take turns, but two that overlap have no one order to record.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::ThreadId;
+
+use crate::recorder::Recorder;
+use crate::sites::Caller;
+
+/// The variable that names the folder for a recorded run.
+pub const RECORD_INTO: &str = "WORKSPAN_RECORD_INTO";
+/// The variable that names the folder for a run that is only timed.
+pub const TIME_INTO: &str = "WORKSPAN_TIME_INTO";
+/// The file in the folder with the ceiling for a recorded run, if it has one.
+pub const CEILING: &str = "ceiling";
+/// See the table above.
+pub const STARTED: &str = "started";
+/// See the table above.
+pub const STRANDS: &str = "strands";
+/// See the table above.
+pub const PROFILE: &str = "profile";
+/// See the table above.
+pub const REFUSAL: &str = "refusal";
+
+#[cfg(unix)]
+mod lifetime;
+
+/// Set before `main`, and so before any thread that reads it has started.
+static RECORDED: AtomicBool = AtomicBool::new(false);
+
+static SHARED: Mutex<Shared> = Mutex::new(Shared {
+    recorder: None,
+    last_thread: None,
+    overlap: None,
+    inner_profile: false,
+});
+
+struct Shared {
+    /// Absent while a thread has borrowed it.
+    recorder: Option<Box<Recorder>>,
+    last_thread: Option<ThreadId>,
+    /// The first call that found it borrowed.
+    overlap: Option<Caller>,
+    /// Whether the program profiled a call itself, which hides that call's strands.
+    inner_profile: bool,
+}
+
+fn shared() -> MutexGuard<'static, Shared> {
+    SHARED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[inline]
+pub(crate) fn is_recorded() -> bool {
+    RECORDED.load(Ordering::Relaxed)
+}
+
+pub(crate) fn borrow_recorder(caller: Caller) -> Option<Box<Recorder>> {
+    let mut shared = shared();
+    let Some(mut recorder) = shared.recorder.take() else {
+        shared.overlap.get_or_insert(caller);
+        return None;
+    };
+    let thread = std::thread::current().id();
+    if shared.last_thread.replace(thread) != Some(thread) {
+        recorder.move_to_this_thread();
+    }
+    Some(recorder)
+}
+
+pub(crate) fn return_recorder(recorder: Box<Recorder>) {
+    shared().recorder = Some(recorder);
+}
+
+pub(crate) fn note_inner_profile() {
+    shared().inner_profile = true;
+}

@@ -1,0 +1,138 @@
+//! From the locations that probes report to sites and calling contexts.
+
+use std::collections::HashMap;
+use std::panic::Location;
+
+use workspan_dag::folded::{Context, Place, Site, SiteKind, Stretch};
+
+/// Sites that call each other in every order have too many contexts. Past this many, a new one
+/// forgets its callers.
+const MAX_CONTEXTS: usize = 2000;
+
+/// Where a probe was called from.
+pub type Caller = &'static Location<'static>;
+
+/// What a site is known by.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Origin {
+    pub kind: SiteKind,
+    pub caller: Option<Caller>,
+    pub name: &'static str,
+}
+
+impl Origin {
+    #[inline]
+    pub fn call(kind: SiteKind, caller: Caller) -> Self {
+        Self {
+            kind,
+            caller: Some(caller),
+            name: "",
+        }
+    }
+
+    pub fn serial(stretch: Stretch) -> Self {
+        Self {
+            kind: SiteKind::Serial(stretch),
+            caller: None,
+            name: "",
+        }
+    }
+
+    /// Equality by address, which is quick, and misses only a location that was duplicated.
+    #[inline]
+    fn is(&self, other: &Self) -> bool {
+        self.caller.map(std::ptr::from_ref) == other.caller.map(std::ptr::from_ref)
+            && self.kind == other.kind
+            && self.name.len() == other.name.len()
+            && (self.name.is_empty() || self.name == other.name)
+    }
+}
+
+/// A context with its site.
+#[derive(Debug, Clone, Copy)]
+pub struct Position {
+    pub context: u32,
+    pub site: u32,
+}
+
+impl Position {
+    /// Outside every site.
+    pub const ROOT: Self = Self {
+        context: u32::MAX,
+        site: u32::MAX,
+    };
+}
+
+/// The sites and contexts that have been seen.
+pub struct Sites {
+    pub sites: Vec<Site>,
+    pub contexts: Vec<Context>,
+    by_origin: HashMap<Origin, u32>,
+    /// For the root and then each context, where each origin has led from it.
+    links: Vec<Vec<(Origin, Position)>>,
+}
+
+impl Sites {
+    pub fn new() -> Self {
+        Self {
+            sites: Vec::new(),
+            contexts: Vec::new(),
+            by_origin: HashMap::new(),
+            links: vec![Vec::new()],
+        }
+    }
+
+    /// Where a visit to `origin` leads from `from`. Recursion leads back to the earlier visit.
+    #[inline]
+    pub fn visit(&mut self, from: Position, origin: Origin) -> Position {
+        let links = &self.links[from.context.wrapping_add(1) as usize];
+        let known = links.iter().find(|(known, _)| known.is(&origin));
+        let position = match known {
+            Some(&(_, position)) => position,
+            None => self.link(from, origin),
+        };
+        self.sites[position.site as usize].visits += 1;
+        position
+    }
+
+    #[cold]
+    fn link(&mut self, from: Position, origin: Origin) -> Position {
+        let site = self.site(origin);
+        let parent = (from.context != Position::ROOT.context).then_some(from.context);
+        let context = |index: u32| self.contexts[index as usize];
+        let mut callers = std::iter::successors(parent, |&index| context(index).parent);
+        let recursion = callers.find(|&index| context(index).site == site);
+        let parent = parent.filter(|_| self.contexts.len() < MAX_CONTEXTS);
+        let context = recursion.unwrap_or_else(|| self.context(Context { parent, site }));
+        let position = Position { context, site };
+        self.links[from.context.wrapping_add(1) as usize].push((origin, position));
+        position
+    }
+
+    fn context(&mut self, context: Context) -> u32 {
+        let known = self.contexts.iter().position(|known| *known == context);
+        known.unwrap_or_else(|| {
+            self.contexts.push(context);
+            self.links.push(Vec::new());
+            self.contexts.len() - 1
+        }) as u32
+    }
+
+    fn site(&mut self, origin: Origin) -> u32 {
+        *self.by_origin.entry(origin).or_insert_with(|| {
+            let place = origin.caller.map(|caller| Place {
+                file: caller.file().into(),
+                line: caller.line(),
+                column: caller.column(),
+                ..Place::default()
+            });
+            self.sites.push(Site {
+                kind: origin.kind,
+                name: origin.name.into(),
+                place: place.unwrap_or_default(),
+                ..Site::default()
+            });
+            self.sites.len() as u32 - 1
+        })
+    }
+}
