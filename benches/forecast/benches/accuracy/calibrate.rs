@@ -1,5 +1,6 @@
 //! Chooses every constant of [`Tuning`], with any one source left out.
 
+use workspan_model::fit::Timing;
 use workspan_model::forecast::{Forecaster, Spread, Tuning};
 use workspan_model::stats::Estimate;
 use workspan_model::study::Scaling;
@@ -17,6 +18,13 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    pub fn new(forecaster: &Forecaster, held_out: &Timing) -> Self {
+        Self {
+            forecast: forecaster.time(held_out.workers),
+            measured: held_out.time.value,
+        }
+    }
+
     /// The log of measured over forecast time.
     pub fn error(&self) -> f64 {
         (self.measured / self.forecast.value).ln()
@@ -30,7 +38,9 @@ impl Outcome {
 pub fn outcomes(case: &Case, scaling: Scaling, tuning: Tuning) -> Vec<Outcome> {
     let forecaster = Forecaster::tuned(&case.known, scaling, tuning).expect("valid timings");
     let held_out = case.held_out.iter();
-    held_out.map(|timing| Outcome { forecast: forecaster.time(timing.workers), measured: timing.time.value }).collect()
+    held_out
+        .map(|timing| Outcome::new(&forecaster, timing))
+        .collect()
 }
 
 pub fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
@@ -42,73 +52,90 @@ pub fn mean_error(outcomes: &[Outcome]) -> f64 {
     mean(outcomes.iter().map(|outcome| outcome.error().abs()))
 }
 
-/// The cases that constants are chosen on.
-pub struct Calibration<'a> {
-    beyond: Vec<Case<'a>>,
-    between: Vec<Case<'a>>,
-    /// Each candidate for the central forecast, with its error on each case of `beyond`.
-    candidates: Vec<(Tuning, Vec<f64>)>,
+/// The candidates for the central forecast, each with its error on every case.
+pub struct Centres<'a> {
+    cases: Vec<Case<'a>>,
+    errors: Vec<(Tuning, Vec<f64>)>,
 }
 
-impl<'a> Calibration<'a> {
-    pub fn new(beyond: Vec<Case<'a>>, between: Vec<Case<'a>>) -> Self {
-        let errors = |tuning| beyond.iter().map(|case| mean_error(&outcomes(case, Scaling::Strong, tuning))).collect();
-        let candidates = candidates().into_iter().map(|tuning| (tuning, errors(tuning))).collect();
-        Self { beyond, between, candidates }
+impl<'a> Centres<'a> {
+    pub fn new(cases: Vec<Case<'a>>) -> Self {
+        let errors = |tuning| {
+            cases
+                .iter()
+                .map(|case| mean_error(&outcomes(case, Scaling::Strong, tuning)))
+                .collect()
+        };
+        let errors = candidates()
+            .into_iter()
+            .map(|tuning| (tuning, errors(tuning)))
+            .collect();
+        Self { cases, errors }
     }
 
-    /// The constants that do best on all sources but `left_out`. `between_sizes` is left at 1.
-    pub fn without(&self, left_out: &str) -> Tuning {
+    /// The candidate that does best on all sources but `left_out`. Its ranges have no width yet.
+    pub fn best_without(&self, left_out: &str) -> Tuning {
         let total = |errors: &[f64]| -> f64 {
-            let kept = errors.iter().zip(&self.beyond).filter(|(_, case)| case.source != left_out);
+            let kept = errors
+                .iter()
+                .zip(&self.cases)
+                .filter(|(_, case)| case.source != left_out);
             kept.map(|(error, _)| error).sum()
         };
-        let centre = least(self.candidates.iter().map(|(tuning, errors)| (*tuning, total(errors))));
-        let run = |cases: &[Case], tuning| -> Vec<Vec<Outcome>> {
-            let kept = cases.iter().filter(|case| case.source != left_out);
-            kept.map(|case| outcomes(case, Scaling::Strong, tuning)).collect()
-        };
-        // A width is linear in its constants, so setting one to 1 lays bare what it multiplies.
-        let bare = |distance, shortfall| run(&self.beyond, Tuning { slow: Spread { distance, shortfall }, ..centre });
-        let (by_distance, by_shortfall) = (bare(1.0, 0.0), bare(0.0, 1.0));
-        let side = |sign: f64| {
-            let points = weighted(&by_distance).zip(by_shortfall.iter().flatten());
-            let points: Vec<_> = points.map(|((weight, a), b)| (weight, sign * a.error(), a.above(), b.above())).collect();
-            least(steps(0.05, 30).flat_map(|shortfall| {
-                let points = &points;
-                steps(0.025, 40).map(move |distance| {
-                    let losses = points.iter().map(|(weight, error, a, b)| weight * pinball(error - distance * a - shortfall * b));
-                    (Spread { distance, shortfall }, losses.sum())
-                })
-            }))
-        };
-        Tuning {
-            slow: side(1.0),
-            fast: side(-1.0),
-            between_counts: symmetric_width(&run(&self.between, centre)),
-            ..centre
-        }
+        least(
+            self.errors
+                .iter()
+                .map(|(tuning, errors)| (*tuning, total(errors))),
+        )
     }
 }
 
-/// The least factor on ranges that leaves [`TAIL`] of the outcomes on each side, on average.
-pub fn symmetric_width(cases: &[Vec<Outcome>]) -> f64 {
-    let missed = |factor: f64| -> f64 {
-        let outside = weighted(cases).filter(|(_, outcome)| outcome.error().abs() > factor * outcome.above());
-        outside.map(|(weight, _)| weight).sum()
+/// Which errors a side of a range is to hold.
+#[derive(Clone, Copy)]
+pub enum Side {
+    Slow,
+    Fast,
+    Both,
+}
+
+/// The spread that leaves [`TAIL`] of the outcomes beyond a side, by quantile regression.
+///
+/// `try_out` gives the outcomes with a spread on the slow side. A width is linear in its factors, so
+/// setting one to 1 lays bare what it multiplies.
+pub fn spread(side: Side, try_out: impl Fn(Spread) -> Vec<Vec<Outcome>>) -> Spread {
+    let (by_distance, by_warning) = (
+        try_out(Spread::new(1.0, 0.0)),
+        try_out(Spread::new(0.0, 1.0)),
+    );
+    let (tail, excess): (f64, fn(f64) -> f64) = match side {
+        Side::Slow => (TAIL, |error| error),
+        Side::Fast => (TAIL, |error| -error),
+        Side::Both => (2.0 * TAIL, f64::abs),
     };
-    let is_enough = |&factor: &f64| missed(factor) <= 2.0 * TAIL * cases.iter().filter(|case| !case.is_empty()).count() as f64;
-    steps(0.01, 1000).find(is_enough).expect("a range that is wide enough")
+    let points = weighted(&by_distance).zip(by_warning.iter().flatten());
+    let points: Vec<_> = points
+        .map(|((weight, a), b)| (weight, excess(a.error()), a.above(), b.above()))
+        .collect();
+    let loss = |spread: Spread| {
+        let pinball = |&(weight, error, a, b): &(f64, f64, f64, f64)| {
+            let missed = error - spread.distance * a - spread.warning * b;
+            weight * ((1.0 - tail) * missed).max(-tail * missed)
+        };
+        points.iter().map(pinball).sum()
+    };
+    // Whatever the warning, a range must widen with the distance.
+    let spreads = steps(0.025, 32)
+        .skip(1)
+        .flat_map(|distance| steps(0.05, 100).map(move |warning| Spread::new(distance, warning)));
+    least(spreads.map(|spread| (spread, loss(spread))))
 }
 
 /// Each outcome with a weight that makes every case count the same.
 fn weighted(cases: &[Vec<Outcome>]) -> impl Iterator<Item = (f64, &Outcome)> {
-    cases.iter().flat_map(|case| case.iter().map(|outcome| (1.0 / case.len() as f64, outcome)))
-}
-
-/// The loss whose minimum leaves [`TAIL`] of the excesses above zero.
-fn pinball(excess: f64) -> f64 {
-    ((1.0 - TAIL) * excess).max(-TAIL * excess)
+    cases.iter().flat_map(|case| {
+        case.iter()
+            .map(|outcome| (1.0 / case.len() as f64, outcome))
+    })
 }
 
 fn steps(step: f64, count: u32) -> impl Iterator<Item = f64> {
@@ -116,22 +143,26 @@ fn steps(step: f64, count: u32) -> impl Iterator<Item = f64> {
 }
 
 fn least<T>(scored: impl Iterator<Item = (T, f64)>) -> T {
-    scored.min_by(|a, b| a.1.total_cmp(&b.1)).expect("a candidate").0
+    scored
+        .min_by(|a, b| a.1.total_cmp(&b.1))
+        .expect("a candidate")
+        .0
 }
 
 fn candidates() -> Vec<Tuning> {
-    let none = Spread { distance: 0.0, shortfall: 0.0 };
+    let none = Spread::new(0.0, 0.0);
     let mut all = Vec::new();
-    for recency in [1.0, 2.0, 4.0] {
-        for steepest_rise in steps(0.2, 2) {
-            for law_weight in steps(0.25, 4) {
-                for doublings_to_trust_law in [3.0, 5.0, 7.0] {
-                    all.extend(steps(0.005, 4).map(|unseen_overhead| Tuning {
-                        recency, steepest_rise, law_weight, doublings_to_trust_law, unseen_overhead,
-                        slow: none, fast: none, between_counts: 1.0, between_sizes: 1.0,
-                    }));
-                }
-            }
+    for recency in steps(0.5, 8).skip(2) {
+        for doublings_to_trust_law in steps(1.0, 12).skip(3) {
+            all.extend(steps(0.0025, 8).map(|unseen_overhead| Tuning {
+                recency,
+                doublings_to_trust_law,
+                unseen_overhead,
+                slow: none,
+                fast: none,
+                between_counts: none,
+                between_sizes: none,
+            }));
         }
     }
     all

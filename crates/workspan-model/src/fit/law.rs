@@ -1,12 +1,15 @@
 //! The law that explains a strong-scaling curve.
 
-use super::least_squares::{Equations, Margin, ROUNDING, dot};
+use super::least_squares::{Equations, Margin, ROUNDING, dot, is_significant};
 use super::{FitError, Timing, check};
 use crate::Workers;
 use crate::stats::Estimate;
 
 /// Amdahl's law stands if it is within this of the timings, unless another law is exact.
 const CLOSE_ENOUGH: f64 = 0.005;
+
+/// A law that is this close to more points than it has coefficients is no accident.
+pub(crate) const EXACT_MISFIT: f64 = 2e-4;
 
 /// How an overhead grows with the worker count. Each is zero on one worker.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -118,8 +121,13 @@ pub fn law(timings: &[Timing]) -> Result<Fit, FitError> {
 }
 
 /// Fits the law that comes closest, whether or not the evidence for it would pass a test.
+///
+/// A knee can be placed to suit any wiggle, so it must be exact.
 pub(crate) fn closest(timings: &[Timing]) -> Result<Fit, FitError> {
-    best(timings, Candidate::is_closer_than)
+    best(timings, |richer, plain| {
+        let is_knee = matches!(richer.shape, Shape::FlatFrom(_));
+        richer.is_closer_than(plain) && (!is_knee || richer.misfit() < EXACT_MISFIT)
+    })
 }
 
 fn best<'a>(
@@ -132,7 +140,13 @@ fn best<'a>(
         .chain(knee(timings))
         .map(|shape| Candidate::new(timings, shape))
         .filter(|candidate| candidate.needs_third_term() && displaces(candidate, &plain))
-        .reduce(|best, next| if next.is_closer_than(&best) { next } else { best });
+        .reduce(|best, next| {
+            if next.is_closer_than(&best) {
+                next
+            } else {
+                best
+            }
+        });
     Ok(richer.unwrap_or(plain).into_fit())
 }
 
@@ -218,13 +232,8 @@ impl<'a> Candidate<'a> {
         (self.squares / self.timings.len() as f64).sqrt()
     }
 
-    fn margin(&self, coefficients: usize) -> Option<Margin> {
-        let spare = self.timings.len().saturating_sub(coefficients);
-        Margin::new(
-            self.squares,
-            spare,
-            self.timings.iter().map(|timing| timing.time),
-        )
+    fn times(&self) -> impl Iterator<Item = Estimate> {
+        self.timings.iter().map(|timing| timing.time)
     }
 
     fn needs_third_term(&self) -> bool {
@@ -237,24 +246,27 @@ impl<'a> Candidate<'a> {
         self.misfit() < other.misfit() - ROUNDING
     }
 
-    /// The F-test of the third coefficient, for a gain that is large enough to matter.
+    /// Whether the third term gains more than chance would, and enough to matter.
     fn beats(&self, plain: &Self) -> bool {
-        let used = self
-            .coefficients
-            .iter()
-            .filter(|&&value| value > 0.0)
-            .count();
-        let matters = plain.misfit() > CLOSE_ENOUGH.min(1e3 * self.misfit().max(ROUNDING));
-        let gain = plain.squares - self.squares;
-        matters
-            && self
-                .margin(used)
-                .is_some_and(|margin| gain > margin.width.powi(2))
+        let used = self.coefficients.iter().filter(|&&value| value > 0.0);
+        let spare = self.timings.len() - used.count();
+        plain.misfit() > CLOSE_ENOUGH.min(1e3 * self.misfit().max(ROUNDING))
+            && is_significant(
+                plain.squares - self.squares,
+                self.squares,
+                spare,
+                self.times(),
+            )
     }
 
     fn into_fit(self) -> Fit {
-        let terms = if matches!(self.shape, Shape::Amdahl) { 2 } else { 3 };
-        let margin = self.margin(terms);
+        let terms = if matches!(self.shape, Shape::Amdahl) {
+            2
+        } else {
+            3
+        };
+        let spare_points = self.timings.len() - terms;
+        let margin = Margin::new(self.squares, spare_points, self.times());
         let estimate = |value, gradient, most| Estimate {
             value,
             interval: (margin.zip(self.equations.sensitivity(gradient)))
@@ -285,7 +297,7 @@ impl<'a> Candidate<'a> {
             ),
             one_worker: time([1.0, 1.0, 0.0]),
             misfit: self.misfit(),
-            spare_points: self.timings.len() - terms,
+            spare_points,
         }
     }
 }

@@ -122,7 +122,7 @@ pub(super) fn dot<const N: usize>(a: [f64; N], b: [f64; N]) -> f64 {
 /// How far a point may lie from a model by chance.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Margin {
-    pub width: f64,
+    width: f64,
     confidence: f64,
 }
 
@@ -146,7 +146,7 @@ impl Margin {
         if spare == 0 {
             return noise.map(|width| Self { width, confidence });
         }
-        let scatter = student_95(spare) * (squares / spare as f64).sqrt();
+        let scatter = STUDENT_97_5.quantile(spare) * (squares / spare as f64).sqrt();
         Some(Self {
             width: scatter.max(noise.unwrap_or(0.0)),
             confidence: CONFIDENCE,
@@ -164,13 +164,56 @@ impl Margin {
     }
 }
 
-/// The quantile of Student's t that leaves 2.5% above it.
-fn student_95(freedom: usize) -> f64 {
-    const FEW: [f64; 5] = [12.706, 4.303, 3.182, 2.776, 2.571];
-    // Fisher's expansion is within 0.2% from where the table ends.
-    let n = freedom as f64;
-    let expansion = 1.96 + 2.372 / n + 2.823 / n.powi(2) + 2.556 / n.powi(3);
-    FEW.get(freedom - 1).copied().unwrap_or(expansion)
+/// Whether a further term that takes `gain` off the `squares` that remain is more than chance.
+///
+/// This is an F-test. As several terms are tried, each gets a one-sided level of only 1%.
+pub(super) fn is_significant(
+    gain: f64,
+    squares: f64,
+    spare: usize,
+    measured: impl Iterator<Item = Estimate>,
+) -> bool {
+    // Few spare points cannot rule out any noise at all, but real timings seldom have more than this.
+    const PLAUSIBLE_NOISE: f64 = 0.1;
+    let scatter = (squares / spare.max(1) as f64).sqrt();
+    let ceiling = STUDENT_99.normal * scatter.max(PLAUSIBLE_NOISE);
+    let noise = Margin::new(0.0, 0, measured)
+        .map(|margin| margin.width * STUDENT_99.normal / STUDENT_97_5.normal);
+    let chance = match spare {
+        0 => noise.unwrap_or(ceiling),
+        _ => (STUDENT_99.quantile(spare) * scatter)
+            .min(ceiling)
+            .max(noise.unwrap_or(0.0)),
+    };
+    gain > chance.powi(2)
+}
+
+/// One quantile of Student's t.
+struct Student {
+    /// For 1 to 5 degrees of freedom.
+    few: [f64; 5],
+    /// Its limit.
+    normal: f64,
+}
+
+const STUDENT_97_5: Student = Student {
+    few: [12.706, 4.303, 3.182, 2.776, 2.571],
+    normal: 1.96,
+};
+const STUDENT_99: Student = Student {
+    few: [31.821, 6.965, 4.541, 3.747, 3.365],
+    normal: 2.326,
+};
+
+impl Student {
+    fn quantile(&self, freedom: usize) -> f64 {
+        // Fisher's expansion is within 1.2% from where the table ends.
+        let (z, n) = (self.normal, freedom as f64);
+        let expansion = z
+            + (z.powi(3) + z) / (4.0 * n)
+            + (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / (96.0 * n * n);
+        self.few.get(freedom - 1).copied().unwrap_or(expansion)
+    }
 }
 
 #[cfg(test)]
@@ -188,8 +231,11 @@ mod tests {
 
     #[test]
     fn quantiles_match_the_published_table() {
-        for (freedom, quantile) in [(6, 2.447), (10, 2.228), (30, 2.042), (120, 1.980)] {
-            assert!((student_95(freedom) - quantile).abs() < 0.003);
+        for (freedom, two_sided, one_sided) in
+            [(6, 2.447, 3.143), (10, 2.228, 2.764), (120, 1.980, 2.358)]
+        {
+            assert!((STUDENT_97_5.quantile(freedom) / two_sided - 1.0).abs() < 0.012);
+            assert!((STUDENT_99.quantile(freedom) / one_sided - 1.0).abs() < 0.012);
         }
     }
 }

@@ -21,9 +21,9 @@ mod least_squares;
 mod surface;
 mod weak;
 
-pub(crate) use law::closest;
-pub use surface::{Row, Surface, Term};
+pub(crate) use law::{EXACT_MISFIT, closest};
 pub use law::{Fit, Growth, Law, amdahl, law};
+pub use surface::{Row, Surface, Term};
 pub use weak::gustafson;
 
 use crate::Workers;

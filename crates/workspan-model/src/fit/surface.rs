@@ -63,18 +63,29 @@ impl Surface {
             return Err(FitError::TooFewSizes);
         };
         let cost = |row: &Row| row.timings[0].time.value * row.timings[0].workers.as_f64();
-        let work_exponent = (cost(largest) / cost(smallest)).ln() / (largest.size / smallest.size).ln();
+        let work_exponent =
+            (cost(largest) / cost(smallest)).ln() / (largest.size / smallest.size).ln();
         // A time cannot fall as the size grows, but a time per unit of work can.
         let least_exponent = if *measure == Measure::Time { 0.0 } else { -3.0 };
-        let fits = Growth::ALL.map(|growth| Search::new(rows, growth, least_exponent).run(work_exponent));
-        let closer = |best: Self, next: Self| if next.misfit < best.misfit - LAST_STEP { next } else { best };
+        let fits =
+            Growth::ALL.map(|growth| Search::new(rows, growth, least_exponent).run(work_exponent));
+        let closer = |best: Self, next: Self| {
+            if next.misfit < best.misfit - LAST_STEP {
+                next
+            } else {
+                best
+            }
+        };
         Ok(fits.into_iter().fold(fits[0], closer))
     }
 
     /// The fitted time.
     pub fn time(&self, size: f64, p: f64) -> f64 {
         let at = |term: Term| term.coefficient * (size / self.reference_size).powf(term.exponent);
-        dot([self.serial, self.parallel, self.overhead].map(at), worker_terms(self.growth, p))
+        dot(
+            [self.serial, self.parallel, self.overhead].map(at),
+            worker_terms(self.growth, p),
+        )
     }
 }
 
@@ -100,7 +111,10 @@ impl Search {
         let reduce = |row: &Row| {
             let mut equations = Equations::default();
             for Timing { workers, time } in &row.timings {
-                equations.push_relative(worker_terms(growth, workers.as_f64()), time.value / reference_time);
+                equations.push_relative(
+                    worker_terms(growth, workers.as_f64()),
+                    time.value / reference_time,
+                );
             }
             ((row.size / largest.size).ln(), equations)
         };
@@ -118,7 +132,11 @@ impl Search {
         // Whole and half exponents are tried first, as they are what algorithms have.
         let rounded = (work_exponent / FIRST_STEP).round() * FIRST_STEP;
         let lesser = (0..=6).map(|steps| f64::from(steps) * FIRST_STEP);
-        let lesser = || lesser.clone().take_while(|&exponent| exponent <= rounded.max(0.0) + FIRST_STEP);
+        let lesser = || {
+            lesser
+                .clone()
+                .take_while(|&exponent| exponent <= rounded.max(0.0) + FIRST_STEP)
+        };
         let mut best = self.at([work_exponent; 3]);
         for parallel in [rounded, rounded + FIRST_STEP, work_exponent] {
             for (serial, overhead) in lesser().flat_map(|a| lesser().map(move |b| (a, b))) {
@@ -136,7 +154,8 @@ impl Search {
             }
             if moved {
                 // Going on the same way follows a valley that lies across the axes.
-                let further = |best: &Surface| std::array::from_fn(|i| 2.0 * exponents(best)[i] - before[i]);
+                let further =
+                    |best: &Surface| std::array::from_fn(|i| 2.0 * exponents(best)[i] - before[i]);
                 let mut trial = further(&best);
                 while self.improve(&mut best, trial) {
                     trial = further(&best);
@@ -176,7 +195,9 @@ impl Search {
             parallel: term(1),
             overhead: term(2),
             growth: self.growth,
-            misfit: (1.0 - equations.explained(coefficients) / self.points).max(0.0).sqrt(),
+            misfit: (1.0 - equations.explained(coefficients) / self.points)
+                .max(0.0)
+                .sqrt(),
         }
     }
 }

@@ -6,15 +6,9 @@
 
 use super::{COVERAGE, Tuning};
 use crate::Workers;
-use crate::fit::{self, Fit, FitError, Timing};
+use crate::fit::{self, EXACT_MISFIT, Fit, FitError, Timing};
 use crate::stats::{Estimate, Interval};
 use crate::study::Scaling;
-
-/// Three counts, two doublings apart, fit every law, so they say nothing for any.
-const UNINFORMATIVE_DOUBLINGS: f64 = 2.0;
-
-/// A law that is this close to more points than it has coefficients is no accident.
-const EXACT_MISFIT: f64 = 0.001;
 
 /// What a time rests on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,7 +51,7 @@ impl Forecaster {
         let law = fit::closest(&timings)?;
         Ok(Self {
             law_weight: law_weight(&timings, &law, scaling, &tuning),
-            trend: trend(&timings, tuning.recency).clamp(-tuning.steepest_rise, 1.0),
+            trend: trend(&timings, tuning.recency).clamp(0.0, 1.0),
             timings,
             scaling,
             tuning,
@@ -115,7 +109,8 @@ impl Forecaster {
     }
 
     fn position(&self, workers: Workers) -> Result<usize, usize> {
-        self.timings.binary_search_by_key(&workers, |timing| timing.workers)
+        self.timings
+            .binary_search_by_key(&workers, |timing| timing.workers)
     }
 
     fn beyond(&self, workers: Workers) -> Estimate {
@@ -150,11 +145,18 @@ impl Forecaster {
     /// Follows the law from both neighbours, and weighs each by its nearness.
     fn between(&self, below: Timing, above: Timing, workers: Workers) -> Estimate {
         let distance = |timing: Timing| (timing.workers.as_f64() / workers.as_f64()).ln().abs();
-        let (near, far) = if distance(below) < distance(above) { (below, above) } else { (above, below) };
+        let (near, far) = if distance(below) < distance(above) {
+            (below, above)
+        } else {
+            (above, below)
+        };
         let from_near = self.along_law(near, workers);
         let disagreement = self.along_law(far, workers).value / from_near.value;
         let pull = disagreement.powf(distance(near) / (distance(near) + distance(far)));
-        let width = self.tuning.between_counts * distance(near).sqrt();
+        let width = self
+            .tuning
+            .between_counts
+            .width(distance(near), self.law.misfit);
         widened(from_near.map(|time| time * pull), width, width)
     }
 
@@ -172,7 +174,10 @@ pub(super) fn widened(time: Estimate, below: f64, above: f64) -> Estimate {
         high: value * above.hypot((time.high() / value).ln()).exp(),
         confidence: COVERAGE,
     };
-    Estimate { value, interval: Some(interval) }
+    Estimate {
+        value,
+        interval: Some(interval),
+    }
 }
 
 fn work(scaling: Scaling, workers: Workers) -> f64 {
@@ -185,9 +190,9 @@ fn work(scaling: Scaling, workers: Workers) -> f64 {
 /// The law's share grows with the span of the measurements, as a bend takes room to show.
 fn law_weight(timings: &[Timing], law: &Fit, scaling: Scaling, tuning: &Tuning) -> f64 {
     let span = timings[timings.len() - 1].workers.as_f64() / timings[0].workers.as_f64();
-    let shown = (span.log2() - UNINFORMATIVE_DOUBLINGS) / (tuning.doublings_to_trust_law - UNINFORMATIVE_DOUBLINGS);
+    let shown = (span.log2() / tuning.doublings_to_trust_law).powi(2);
     let earned = match scaling {
-        Scaling::Strong => tuning.law_weight * shown.clamp(0.0, 1.0),
+        Scaling::Strong => shown / (1.0 + shown),
         Scaling::Weak { .. } => 0.0,
     };
     let exactness = match law.spare_points {
@@ -208,7 +213,10 @@ fn trend(timings: &[Timing], recency: f64) -> f64 {
     for (index, timing) in timings.iter().enumerate() {
         let (before, after) = (index.saturating_sub(1), last.min(index + 1));
         let stretch = (x(after) - x(before)) / (after - before) as f64;
-        let (x, y) = (x(index), (timings[last].time.value / timing.time.value).ln());
+        let (x, y) = (
+            x(index),
+            (timings[last].time.value / timing.time.value).ln(),
+        );
         let weight = stretch * (recency * x).exp();
         total += weight;
         sum_x += weight * x;

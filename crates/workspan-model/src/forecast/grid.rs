@@ -57,11 +57,16 @@ impl Grid {
         }
         let distance = |row: &Row| (row.size / size).ln().abs();
         let moved = |workers: Workers| {
-            let column = self.rows.iter().filter_map(|row| Some((row, at(row, workers)?)));
+            let column = self
+                .rows
+                .iter()
+                .filter_map(|row| Some((row, at(row, workers)?)));
             let (row, nearest) = column.min_by(|a, b| distance(a.0).total_cmp(&distance(b.0)))?;
             let fitted = |size| self.surface.time(size, workers.as_f64());
             let ratio = fitted(size) / fitted(row.size);
-            let width = tuning.between_sizes * distance(row).sqrt();
+            let width = tuning
+                .between_sizes
+                .width(distance(row), self.surface.misfit * distance(row).sqrt());
             let time = widened(nearest.time.map(|time| time * ratio), width, width);
             Some(Timing { workers, time })
         };
@@ -84,7 +89,10 @@ impl Grid {
         });
         let measured: Vec<(f64, f64)> = measured.collect();
         // Efficiency must hold from there on, so it is the last failure that counts.
-        match measured.iter().rposition(|&(_, reached)| reached < efficiency) {
+        match measured
+            .iter()
+            .rposition(|&(_, reached)| reached < efficiency)
+        {
             Some(last) => match measured[last..] {
                 [(small, below), (large, above), ..] => {
                     let share = (efficiency - below) / (above - below);
@@ -96,7 +104,11 @@ impl Grid {
                 Some(&(size, _)) => Isoefficient::AtMost(size),
                 None => {
                     let size = self.rows[0].size;
-                    self.fitted_size(workers, efficiency, (size, self.fitted_efficiency(size, workers)))
+                    self.fitted_size(
+                        workers,
+                        efficiency,
+                        (size, self.fitted_efficiency(size, workers)),
+                    )
                 }
             },
         }
@@ -108,7 +120,12 @@ impl Grid {
     }
 
     /// Follows the surface up from a size whose efficiency is `known`.
-    fn fitted_size(&self, workers: Workers, efficiency: f64, (size, known): (f64, f64)) -> Isoefficient {
+    fn fitted_size(
+        &self,
+        workers: Workers,
+        efficiency: f64,
+        (size, known): (f64, f64),
+    ) -> Isoefficient {
         let correction = known / self.fitted_efficiency(size, workers);
         let holds = |size| correction * self.fitted_efficiency(size, workers) >= efficiency;
         let (mut low, mut high) = (size, FURTHEST_SIZE * self.surface.reference_size);
@@ -124,6 +141,8 @@ impl Grid {
 }
 
 fn at(row: &Row, workers: Workers) -> Option<Timing> {
-    let index = row.timings.binary_search_by_key(&workers, |timing| timing.workers);
+    let index = row
+        .timings
+        .binary_search_by_key(&workers, |timing| timing.workers);
     index.ok().map(|index| row.timings[index])
 }

@@ -106,7 +106,8 @@ impl Forecaster {
 
     fn fastest(&self, counts: impl Iterator<Item = Workers>) -> Workers {
         let speeds = counts.map(|workers| (workers, self.speedup(workers).value));
-        let faster = |best: (Workers, f64), next: (Workers, f64)| if next.1 > best.1 { next } else { best };
+        let faster =
+            |best: (Workers, f64), next: (Workers, f64)| if next.1 > best.1 { next } else { best };
         speeds.fold((self.first(), 1.0), faster).0
     }
 
@@ -114,9 +115,16 @@ impl Forecaster {
     fn widest_gap_beside(&self, count: Workers) -> Option<Workers> {
         let below = self.counts().take_while(|&other| other < count).last();
         let above = self.counts().find(|&other| other > count);
-        let ratio = |other: &Workers| (other.as_f64() / count.as_f64()).max(count.as_f64() / other.as_f64());
-        let has_room = |other: &Workers| other.get().abs_diff(count.get()) > 1 && ratio(other) > 1.5;
-        let neighbour = below.into_iter().chain(above).filter(has_room).max_by(|a, b| ratio(a).total_cmp(&ratio(b)))?;
+        let ratio = |other: &Workers| {
+            (other.as_f64() / count.as_f64()).max(count.as_f64() / other.as_f64())
+        };
+        let has_room =
+            |other: &Workers| other.get().abs_diff(count.get()) > 1 && ratio(other) > 1.5;
+        let neighbour = below
+            .into_iter()
+            .chain(above)
+            .filter(has_room)
+            .max_by(|a, b| ratio(a).total_cmp(&ratio(b)))?;
         Workers::new((neighbour.as_f64() * count.as_f64()).sqrt().round() as u32)
     }
 }

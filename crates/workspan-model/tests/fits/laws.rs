@@ -72,8 +72,33 @@ fn noise_seldom_passes_for_overhead_and_intervals_hold_the_truth() {
         let fraction = fit::amdahl(&timings).unwrap().serial_fraction;
         held += u32::from((fraction.low()..fraction.high()).contains(&0.1));
     }
-    assert!(plain >= 360, "{plain}");
+    assert!(plain >= 388, "{plain}");
     assert!((368..396).contains(&held), "{held}");
+}
+
+#[test]
+fn few_noisy_points_seldom_pass_for_overhead() {
+    let mut runner = proptest::test_runner::TestRunner::deterministic();
+    for counts in [3, 4, 5] {
+        let is_fooled = |_: &u32| {
+            let mut timings = curve(&DOUBLINGS[..counts], |p| 10.0 + 90.0 / p);
+            for timing in &mut timings {
+                timing.time.value *= runner.rng().random_range(0.93..1.07);
+            }
+            fit::law(&timings).unwrap().law != Law::Amdahl
+        };
+        let fooled = (0..1000).filter(is_fooled).count();
+        assert!(fooled <= 40, "{fooled} with {counts} counts");
+    }
+}
+
+#[test]
+fn a_plain_slowdown_needs_no_spare_points() {
+    let timings = curve(&[1, 2, 4], |p| [10.0, 9.0, 15.0][p.log2() as usize]);
+    assert!(matches!(
+        fit::law(&timings).unwrap().law,
+        Law::Overhead { .. }
+    ));
 }
 
 #[test]

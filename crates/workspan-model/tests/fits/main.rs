@@ -1,5 +1,7 @@
 //! Fits, forecasts and comparisons, through the library.
 
+mod forecasts;
+mod grids;
 mod laws;
 
 use proptest::test_runner::{Config, RngSeed};
