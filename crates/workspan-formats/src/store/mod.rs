@@ -1,1 +1,238 @@
-//! A study on disk.
+//! A study on disk: a plan that never changes, and one append-only file of records a writer.
+//!
+//! ```text
+//! plan.json             what to measure, and the format's version
+//! runs/WRITER.jsonl     what one process measured, one record a line
+//! logs/WRITER-N.log     what a run printed
+//! ```
+//!
+//! No file has two writers, so jobs on a shared file system need no lock.
+
+mod facts;
+mod journal;
+mod load;
+mod plan;
+mod record;
+mod time_from;
+mod word;
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use workspan_model::study::Study;
+
+pub use journal::{History, Journal};
+pub use plan::{Case, Count, Launcher, Mpi, MpiFlavor, Plan, Repeats, Role, Slurm};
+pub use record::{Allocation, Purpose, Record, RunRecord, Session, Stop};
+pub use time_from::{Pick, TimeFrom};
+pub use word::Word;
+
+const FORMAT: &str = "workspan-study";
+const VERSION: u32 = 1;
+const PLAN: &str = "plan.json";
+const RUNS: &str = "runs";
+const LOGS: &str = "logs";
+
+/// Why a study cannot be written or read.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The system refused a read.
+    #[error("cannot read {}: {cause}", path.display())]
+    Read {
+        /// The file or folder.
+        path: PathBuf,
+        /// The system's reason.
+        cause: io::Error,
+    },
+    /// The system refused a write.
+    #[error("cannot write {}: {cause}; the study needs a writable folder with free space (--out)", path.display())]
+    Write {
+        /// The file or folder.
+        path: PathBuf,
+        /// The system's reason.
+        cause: io::Error,
+    },
+    /// A new study would overwrite an earlier one.
+    #[error("{} already holds a study; choose another --out, or continue it with `workspan run --resume {}`", .0.display(), Word::from(.0.as_path()))]
+    Exists(PathBuf),
+    /// The folder has no plan.
+    #[error("{} is not a saved study: it has no {PLAN}; name the folder that `workspan run` wrote", .0.display())]
+    NotAStudy(PathBuf),
+    /// A file is not as it was written.
+    #[error("{place} is truncated or damaged: {problem}; {fix}")]
+    Damaged {
+        /// The file, and the line where there is one.
+        place: String,
+        /// What is wrong there.
+        problem: String,
+        /// What to do.
+        fix: &'static str,
+    },
+    /// A later workspan wrote it.
+    #[error("{} has study format {version}, and this workspan reads format {VERSION}; upgrade workspan", path.display())]
+    Version {
+        /// The plan's file.
+        path: PathBuf,
+        /// Its format version.
+        version: u32,
+    },
+    /// A pattern cannot pick out a time.
+    #[error("--time-from '{pattern}': {problem}")]
+    Pattern {
+        /// The pattern.
+        pattern: String,
+        /// What is wrong with it, and the fix.
+        problem: String,
+    },
+}
+
+impl Error {
+    fn reading(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Read {
+            path: path.to_owned(),
+            cause,
+        }
+    }
+
+    /// Turns the system's refusal to write `path` into an error.
+    pub fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Write {
+            path: path.to_owned(),
+            cause,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    format: String,
+    version: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+/// A study's folder.
+#[derive(Debug)]
+pub struct Store {
+    folder: PathBuf,
+    plan: Plan,
+}
+
+impl Store {
+    /// Whether `path` is a study's folder, its plan, or one of its files of runs.
+    pub fn holds(path: &Path) -> bool {
+        let folder = folder_of(path);
+        folder.join(RUNS).is_dir() && folder.join(PLAN).exists()
+    }
+
+    /// Starts a study in `folder`, which may exist but must not hold a study.
+    pub fn create(folder: &Path, plan: Plan) -> Result<Self, Error> {
+        fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+        let path = folder.join(PLAN);
+        let mut file = File::create_new(&path).map_err(|cause| match cause.kind() {
+            io::ErrorKind::AlreadyExists => Error::Exists(folder.to_owned()),
+            _ => Error::writing(&path)(cause),
+        })?;
+        let versioned = Versioned {
+            format: FORMAT.into(),
+            version: VERSION,
+            content: &plan,
+        };
+        let mut write = || {
+            file.write_all(&serde_json::to_vec_pretty(&versioned)?)?;
+            file.sync_all()?;
+            fs::create_dir_all(folder.join(RUNS))?;
+            File::open(folder)?.sync_all()
+        };
+        if let Err(cause) = write() {
+            // Half a plan would block the folder for the next attempt.
+            let _ = fs::remove_file(&path);
+            return Err(Error::writing(&path)(cause));
+        }
+        Ok(Self {
+            folder: folder.to_owned(),
+            plan,
+        })
+    }
+
+    /// Opens the study at any path that it [`holds`](Self::holds).
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let folder = folder_of(path);
+        let path = folder.join(PLAN);
+        if !path.exists() {
+            return Err(Error::NotAStudy(folder.to_owned()));
+        }
+        let bytes = fs::read(&path).map_err(Error::reading(&path))?;
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let damaged = |problem: String| Error::Damaged {
+            place: path.display().to_string(),
+            problem,
+            fix: "restore it from a copy, or run the study again",
+        };
+
+        #[derive(Deserialize)]
+        struct Header {}
+        let header: Versioned<Header> =
+            serde_json::from_str(&text).map_err(|error| damaged(error.to_string()))?;
+        if header.format != FORMAT {
+            return Err(damaged(format!(
+                "its format is {:?}, not {FORMAT:?}",
+                header.format
+            )));
+        }
+        if header.version != VERSION {
+            return Err(Error::Version {
+                path,
+                version: header.version,
+            });
+        }
+        let plan: Plan = serde_json::from_str(&text).map_err(|error| damaged(error.to_string()))?;
+        Ok(Self {
+            folder: folder.to_owned(),
+            plan,
+        })
+    }
+
+    /// Where the study is.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// What it measures.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// What has been measured so far.
+    ///
+    /// With `time_from`, the times are read afresh from the kept logs, which mends a bad pattern
+    /// without another run. Nothing on disk changes.
+    pub fn study(&self, time_from: Option<&TimeFrom>) -> Result<Study, Error> {
+        let mut histories = self.histories()?;
+        if let Some(time_from) = time_from {
+            load::reread_times(self, &mut histories, time_from)?;
+        }
+        let time_from = time_from.or(self.plan.time_from.as_ref());
+        Ok(load::study(self, &histories, time_from))
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    let levels_up = if path.is_dir() {
+        0
+    } else if path.ends_with(PLAN) {
+        1
+    } else if path.parent().is_some_and(|parent| parent.ends_with(RUNS)) {
+        2
+    } else {
+        0
+    };
+    let folder = path.ancestors().nth(levels_up).unwrap_or(path);
+    if folder.as_os_str().is_empty() {
+        Path::new(".")
+    } else {
+        folder
+    }
+}

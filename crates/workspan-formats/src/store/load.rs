@@ -1,0 +1,180 @@
+//! From records to a [`Study`].
+
+use std::collections::{HashMap, HashSet};
+
+use workspan_model::finding::{Finding, FindingKind};
+use workspan_model::machine::Machine;
+use workspan_model::study::{FailureKind, Method, Point, Run, Series, Study};
+use workspan_model::{WorkerUnit, Workers, text};
+
+use super::{Case, Error, History, Plan, Purpose, Record, Role, Store, TimeFrom, Word, facts};
+
+pub(super) fn reread_times(
+    store: &Store,
+    histories: &mut [History],
+    time_from: &TimeFrom,
+) -> Result<(), Error> {
+    for record in histories.iter_mut().flat_map(|history| &mut history.0) {
+        let Record::Run(run) = record else { continue };
+        if run.failure.is_some() {
+            continue;
+        }
+        // A cut log keeps the lines that the plan's pattern matched, but no others.
+        let planned = store
+            .plan
+            .time_from
+            .as_ref()
+            .map(|planned| planned.regex().as_str());
+        if run.log_cut
+            && planned != Some(time_from.regex().as_str())
+            && time_from.needs_every_match()
+        {
+            return Err(Error::Pattern {
+                pattern: time_from.regex().to_string(),
+                problem: "only the start and end of these runs' long output were kept, so matches may be missing; use --pick first or last, or run the study again".into(),
+            });
+        }
+        let output = store.log(run)?;
+        time_from.apply(run, &output);
+    }
+    Ok(())
+}
+
+pub(super) fn study(store: &Store, histories: &[History], time_from: Option<&TimeFrom>) -> Study {
+    let plan = &store.plan;
+    let completed: HashSet<usize> = histories
+        .iter()
+        .flat_map(History::completed_cases)
+        .copied()
+        .collect();
+    let points = points(plan, histories, &completed);
+    let machine = machine(histories);
+
+    let mut curves: Vec<Vec<usize>> = Vec::new();
+    let mut positions = HashMap::new();
+    let mut references: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (index, case) in plan.cases.iter().enumerate() {
+        if case.role == Role::Reference {
+            references.entry(&case.series).or_default().push(index);
+            continue;
+        }
+        let position = *positions
+            .entry((&case.series, case.threads))
+            .or_insert(curves.len());
+        curves.resize(curves.len().max(position + 1), Vec::new());
+        curves[position].push(index);
+    }
+    let series = curves.into_iter().map(|mut cases| {
+        let first = &plan.cases[cases[0]];
+        cases.extend(references.get(first.series.as_str()).into_iter().flatten());
+        let with_role = |role| {
+            let cases = cases.iter().filter(|&&case| plan.cases[case].role == role);
+            cases.map(|&case| points[case].clone()).collect()
+        };
+        let mut observations = state_changes(histories, &cases);
+        if observations.is_empty() && cases.iter().any(|case| !completed.contains(case)) {
+            observations.push(incomplete(store, cases.iter().map(|&case| &points[case])));
+        }
+        Series {
+            name: series_name(first),
+            unit: plan.unit,
+            cores_per_worker: cores_per_worker(plan, first, machine.as_ref()),
+            scaling: plan.scaling,
+            points: with_role(Role::Program),
+            reference: with_role(Role::Reference),
+            control: with_role(Role::Control),
+            observations,
+            ..Series::default()
+        }
+    });
+    Study {
+        title: plan.title(),
+        series: series.collect(),
+        method: Method {
+            facts: facts::facts(plan, histories, time_from),
+            machine,
+            confined: plan.confined,
+            through_launcher: plan.through_launcher,
+            ..Method::default()
+        },
+    }
+}
+
+/// A point for each of the plan's cases.
+fn points(plan: &Plan, histories: &[History], completed: &HashSet<usize>) -> Vec<Point> {
+    let mut points: Vec<Point> = plan
+        .cases
+        .iter()
+        .map(|case| Point::new(case.workers, case.size))
+        .collect();
+    for run in histories.iter().flat_map(History::runs) {
+        let point = &mut points[run.case];
+        match (run.purpose, run.outcome()) {
+            (Purpose::Sample, Ok(time)) => point.runs.push(Run {
+                time,
+                usage: run.usage.map(Box::new),
+                round: Some(run.round),
+            }),
+            // An interruption that was made up for says nothing about the program.
+            (Purpose::Sample, Err(failure))
+                if failure.kind == FailureKind::Cancelled && completed.contains(&run.case) => {}
+            (Purpose::Sample, Err(failure)) => point.failures.push(failure.clone()),
+            (Purpose::Warmup | Purpose::Recheck, _) => {}
+        }
+    }
+    points
+}
+
+/// The largest machine or allocation that any writer had.
+fn machine(histories: &[History]) -> Option<Machine> {
+    let machines = histories
+        .iter()
+        .filter_map(History::session)
+        .map(|session| &session.machine);
+    machines.max_by_key(|machine| machine.cpus).cloned()
+}
+
+fn cores_per_worker(plan: &Plan, case: &Case, machine: Option<&Machine>) -> Option<u32> {
+    match plan.unit {
+        WorkerUnit::Nodes => machine?.cores_per_node,
+        _ => case
+            .threads
+            .map(Workers::get)
+            .filter(|&threads| threads > 1),
+    }
+}
+
+fn state_changes(histories: &[History], cases: &[usize]) -> Vec<Finding> {
+    let records = histories.iter().flat_map(|history| &history.0);
+    let latest = records.rev().find_map(|record| match record {
+        Record::StateChanged { case, finding } if cases.contains(case) => Some(finding.clone()),
+        _ => None,
+    });
+    Vec::from_iter(latest)
+}
+
+fn incomplete<'a>(store: &Store, points: impl Iterator<Item = &'a Point>) -> Finding {
+    let lacking = match points.filter(|point| point.runs.is_empty()).count() {
+        0 => "every point has a time, but from fewer runs than planned".into(),
+        count => format!("there is no time yet for {}", text::count(count, "point")),
+    };
+    Finding::new(
+        FindingKind::Incomplete,
+        format!("The study has not finished: {lacking}."),
+        format!(
+            "Continue it with `workspan run --resume {}`.",
+            Word::from(&store.folder)
+        ),
+    )
+}
+
+fn series_name(case: &Case) -> String {
+    match case.threads {
+        Some(threads) => format!(
+            "{}, {} a rank",
+            case.series,
+            WorkerUnit::Threads.count(threads)
+        ),
+        None => case.series.clone(),
+    }
+}
