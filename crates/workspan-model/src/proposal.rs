@@ -1,1 +1,55 @@
-//! The scaling section of an allocation proposal.
+//! What to ask of an allocation committee: a job size, and the hours that it comes to.
+
+use crate::Workers;
+use crate::analysis::{Curve, SeriesAnalysis};
+use crate::forecast::{Forecaster, Prediction};
+use crate::stats::Estimate;
+use crate::study::Measure;
+
+/// The seconds in an hour.
+pub const HOUR: f64 = 3600.0;
+
+/// The runs to request an allocation for.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Request {
+    /// How many, each as long as the one that was measured.
+    pub runs: u64,
+    /// The job size, if not the recommended one.
+    pub workers: Option<Workers>,
+    /// The price of a core-hour, or of a node-hour where the cores of a node are unknown.
+    pub price: Option<f64>,
+    /// The power of one such core or node.
+    pub watts: Option<f64>,
+}
+
+/// A request with its figures.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Proposal {
+    /// What was asked.
+    pub request: Request,
+    /// One run at the chosen job size.
+    pub run: Prediction,
+    /// The core-hours or node-hours of all runs. A rate or a speedup cannot give them.
+    pub hours: Option<Estimate>,
+    /// Their price.
+    pub money: Option<Estimate>,
+    /// Their energy.
+    pub kilowatt_hours: Option<Estimate>,
+}
+
+impl Proposal {
+    pub(crate) fn new(request: Request, series: &SeriesAnalysis, curve: &Curve, forecaster: &Forecaster) -> Option<Self> {
+        let workers = request.workers.or(curve.advice.map(|advice| advice.recommended))?;
+        let run = Prediction::measured(curve, workers).unwrap_or_else(|| forecaster.predict(workers));
+        let cores = workers.as_f64() * f64::from(series.cores_per_worker.unwrap_or(1));
+        let hours = (series.measure == Measure::Time).then(|| run.time.map(|seconds| seconds / HOUR * cores * request.runs as f64));
+        let at = |rate: Option<f64>| hours.zip(rate).map(|(hours, rate)| hours.map(|hours| hours * rate));
+        Some(Self {
+            request,
+            run,
+            hours,
+            money: at(request.price),
+            kilowatt_hours: at(request.watts.map(|watts| watts / 1000.0)),
+        })
+    }
+}

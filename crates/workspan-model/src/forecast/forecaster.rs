@@ -4,22 +4,11 @@
 //! flattening as Amdahl's law would, and the closest *law*. To that it adds the overhead that real
 //! programs meet beyond the counts that were measured.
 
-use super::{COVERAGE, Tuning};
+use super::{Basis, COVERAGE, Prediction, Tuning};
 use crate::Workers;
 use crate::fit::{self, EXACT_MISFIT, Fit, FitError, Timing};
 use crate::stats::{Estimate, Interval};
 use crate::study::Scaling;
-
-/// What a time rests on.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Basis {
-    /// The count was measured.
-    Measured,
-    /// It lies between counts that were.
-    Interpolated,
-    /// It lies outside them.
-    Extrapolated,
-}
 
 /// Forecasts the time of one curve at any worker count.
 #[derive(Debug, Clone, PartialEq)]
@@ -32,6 +21,8 @@ pub struct Forecaster {
     law_weight: f64,
     /// How fast the time falls on log axes near the last count: 1 is perfect scaling.
     trend: f64,
+    /// The log width that every time shares, if its size was not measured.
+    size_doubt: Option<f64>,
 }
 
 impl Forecaster {
@@ -56,40 +47,51 @@ impl Forecaster {
             scaling,
             tuning,
             law,
+            size_doubt: None,
         })
+    }
+
+    /// Marks its timings as those of an unmeasured size, all off by up to the same log `width`.
+    pub(super) fn at_unmeasured_size(self, width: f64) -> Self {
+        Self { size_doubt: Some(width), ..self }
     }
 
     /// The time on `workers`, and a range that holds [`COVERAGE`] of real measurements.
     ///
     /// At a measured count it is the measurement, with that one's interval.
     pub fn time(&self, workers: Workers) -> Estimate {
-        let per_work = match self.position(workers) {
-            Ok(index) => self.timings[index].time,
-            Err(index) if index == self.timings.len() => self.beyond(workers),
-            Err(0) => self.below(workers),
-            Err(index) => self.between(self.timings[index - 1], self.timings[index], workers),
-        };
-        per_work.map(|time| time * work(self.scaling, workers))
+        let time = self.time_per_work(workers).map(|time| time * work(self.scaling, workers));
+        self.size_doubt.map_or(time, |width| widened(time, width, width))
     }
 
     /// The gain in work done per second over the first measured count.
     pub fn speedup(&self, workers: Workers) -> Estimate {
-        let baseline = self.timings[0].time.value * work(self.scaling, workers);
-        self.time(workers).map(|time| baseline / time)
-    }
-
-    /// The speedup, as a share of the gain in workers.
-    pub fn efficiency(&self, workers: Workers) -> Estimate {
-        let gain = workers.as_f64() / self.first().as_f64();
-        self.speedup(workers).map(|speedup| speedup / gain)
-    }
-
-    /// What the time on `workers` rests on.
-    pub fn basis(&self, workers: Workers) -> Basis {
+        let (baseline, time) = (self.timings[0].time, self.time_per_work(workers));
         match self.position(workers) {
-            Ok(_) => Basis::Measured,
-            Err(index) if (1..self.timings.len()).contains(&index) => Basis::Interpolated,
-            Err(_) => Basis::Extrapolated,
+            Ok(0) => Estimate::bare(1.0),
+            Ok(_) if self.size_doubt.is_none() => baseline.over(&time),
+            _ => {
+                let speedup = time.map(|time| baseline.value / time);
+                self.size_doubt.map_or(speedup, |width| widened(speedup, width, width))
+            }
+        }
+    }
+
+    /// Every figure at a count.
+    pub fn predict(&self, workers: Workers) -> Prediction {
+        let speedup = self.speedup(workers);
+        let gain = workers.as_f64() / self.first().as_f64();
+        Prediction {
+            workers,
+            basis: match self.position(workers) {
+                _ if self.size_doubt.is_some() => Basis::Extrapolated,
+                Ok(_) => Basis::Measured,
+                Err(index) if (1..self.timings.len()).contains(&index) => Basis::Interpolated,
+                Err(_) => Basis::Extrapolated,
+            },
+            time: self.time(workers),
+            speedup,
+            efficiency: speedup.map(|speedup| speedup / gain),
         }
     }
 
@@ -111,6 +113,15 @@ impl Forecaster {
     fn position(&self, workers: Workers) -> Result<usize, usize> {
         self.timings
             .binary_search_by_key(&workers, |timing| timing.workers)
+    }
+
+    fn time_per_work(&self, workers: Workers) -> Estimate {
+        match self.position(workers) {
+            Ok(index) => self.timings[index].time,
+            Err(index) if index == self.timings.len() => self.beyond(workers),
+            Err(0) => self.below(workers),
+            Err(index) => self.between(self.timings[index - 1], self.timings[index], workers),
+        }
     }
 
     fn beyond(&self, workers: Workers) -> Estimate {
@@ -167,7 +178,7 @@ impl Forecaster {
 }
 
 /// `time` with these log widths added in quadrature to those of its own interval.
-pub(super) fn widened(time: Estimate, below: f64, above: f64) -> Estimate {
+fn widened(time: Estimate, below: f64, above: f64) -> Estimate {
     let value = time.value;
     let interval = Interval {
         low: value / below.hypot((value / time.low()).ln()).exp(),

@@ -1,6 +1,5 @@
 //! Forecasts over problem sizes, and the size that holds an efficiency.
 
-use super::forecaster::widened;
 use super::{Forecaster, Tuning};
 use crate::Workers;
 use crate::fit::{FitError, Row, Surface, Timing};
@@ -64,14 +63,14 @@ impl Grid {
             let (row, nearest) = column.min_by(|a, b| distance(a.0).total_cmp(&distance(b.0)))?;
             let fitted = |size| self.surface.time(size, workers.as_f64());
             let ratio = fitted(size) / fitted(row.size);
-            let width = tuning
-                .between_sizes
-                .width(distance(row), self.surface.misfit * distance(row).sqrt());
-            let time = widened(nearest.time.map(|time| time * ratio), width, width);
+            let time = nearest.time.map(|time| time * ratio);
             Some(Timing { workers, time })
         };
         let timings: Vec<Timing> = self.counts().into_iter().filter_map(moved).collect();
-        Forecaster::tuned(&timings, Scaling::Strong, tuning)
+        let forecaster = Forecaster::tuned(&timings, Scaling::Strong, tuning)?;
+        let gap = self.rows.iter().map(distance).fold(f64::INFINITY, f64::min);
+        let width = tuning.between_sizes.width(gap, self.surface.misfit * gap.sqrt());
+        Ok(forecaster.at_unmeasured_size(width))
     }
 
     /// The smallest count that was measured, which is the baseline of efficiencies.

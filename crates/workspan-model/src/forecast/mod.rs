@@ -16,10 +16,12 @@
 
 mod forecaster;
 mod grid;
+mod prediction;
 mod questions;
 mod tuning;
 
-pub use forecaster::{Basis, Forecaster};
+pub use forecaster::Forecaster;
+pub use prediction::{Basis, Prediction};
 pub use grid::{Grid, Isoefficient};
 pub use questions::{NextCount, Reach};
 pub use tuning::{Spread, Tuning};

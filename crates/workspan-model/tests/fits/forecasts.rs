@@ -43,7 +43,7 @@ fn measured_counts_keep_their_time_and_others_follow_the_law() {
         (1, 100.0, Basis::Extrapolated),
     ] {
         assert_close(forecaster.time(workers(count)).value, time, 1e-9);
-        assert_eq!(forecaster.basis(workers(count)), basis);
+        assert_eq!(forecaster.predict(workers(count)).basis, basis);
     }
 }
 
