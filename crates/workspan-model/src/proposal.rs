@@ -38,12 +38,27 @@ pub struct Proposal {
 }
 
 impl Proposal {
-    pub(crate) fn new(request: Request, series: &SeriesAnalysis, curve: &Curve, forecaster: &Forecaster) -> Option<Self> {
-        let workers = request.workers.or(curve.advice.map(|advice| advice.recommended))?;
-        let run = Prediction::measured(curve, workers).unwrap_or_else(|| forecaster.predict(workers));
+    pub(crate) fn new(
+        request: Request,
+        series: &SeriesAnalysis,
+        curve: &Curve,
+        forecaster: &Forecaster,
+    ) -> Option<Self> {
+        let workers = request
+            .workers
+            .or(curve.advice.map(|advice| advice.recommended))?;
+        let run =
+            Prediction::measured(curve, workers).unwrap_or_else(|| forecaster.predict(workers));
         let cores = workers.as_f64() * f64::from(series.cores_per_worker.unwrap_or(1));
-        let hours = (series.measure == Measure::Time).then(|| run.time.map(|seconds| seconds / HOUR * cores * request.runs as f64));
-        let at = |rate: Option<f64>| hours.zip(rate).map(|(hours, rate)| hours.map(|hours| hours * rate));
+        let hours = (series.measure == Measure::Time).then(|| {
+            run.time
+                .map(|seconds| seconds / HOUR * cores * request.runs as f64)
+        });
+        let at = |rate: Option<f64>| {
+            hours
+                .zip(rate)
+                .map(|(hours, rate)| hours.map(|hours| hours * rate))
+        };
         Some(Self {
             request,
             run,

@@ -82,7 +82,9 @@ pub enum OutlookError {
     #[error("a forecast or a proposal needs times at two worker counts or more; measure another")]
     OneCount,
     /// No strong-scaling series has two sizes.
-    #[error("a forecast for another size needs two sizes or more, each at two worker counts or more")]
+    #[error(
+        "a forecast for another size needs two sizes or more, each at two worker counts or more"
+    )]
     OneSize,
     /// A size that was asked about has no time that can be written down.
     #[error("the size {0:e} is too far from those that were measured to forecast")]
@@ -97,11 +99,18 @@ impl Questions {
 
     /// Refuses questions that no series of `study` could answer, even if every run had succeeded.
     pub(super) fn check(&self, study: &Study) -> Result<(), OutlookError> {
-        let has_counts = |series: &Series| series.points.array_windows().any(|[a, b]| a.workers != b.workers);
-        let has_sizes = |series: &Series| {
-            series.scaling == Scaling::Strong && series.points.array_windows().any(|[a, b]| a.size != b.size)
+        let has_counts = |series: &Series| {
+            series
+                .points
+                .array_windows()
+                .any(|[a, b]| a.workers != b.workers)
         };
-        if (self.need_forecast() || self.proposal.is_some()) && !study.series.iter().any(has_counts) {
+        let has_sizes = |series: &Series| {
+            series.scaling == Scaling::Strong
+                && series.points.array_windows().any(|[a, b]| a.size != b.size)
+        };
+        if (self.need_forecast() || self.proposal.is_some()) && !study.series.iter().any(has_counts)
+        {
             return Err(OutlookError::OneCount);
         }
         if !self.sizes.is_empty() && !study.series.iter().any(has_sizes) {
@@ -112,25 +121,38 @@ impl Questions {
 }
 
 impl Outlook {
-    pub(super) fn new(series: &SeriesAnalysis, _: &Method, options: &Options) -> Result<Self, OutlookError> {
+    pub(super) fn new(
+        series: &SeriesAnalysis,
+        _: &Method,
+        options: &Options,
+    ) -> Result<Self, OutlookError> {
         let questions = &options.questions;
         let of_curve = |curve: &Curve| {
             let forecaster = forecaster(series, curve).ok()?;
-            Some(CurveOutlook::new(curve.size, forecaster, &questions.workers, questions.goal))
+            Some(CurveOutlook::new(
+                curve.size,
+                forecaster,
+                &questions.workers,
+                questions.goal,
+            ))
         };
         let mut outlook = Self {
             measured: series.curves.iter().map(of_curve).collect(),
             ..Self::default()
         };
         if let Some((request, curve)) = questions.proposal.zip(series.main_curve()) {
-            outlook.proposal = outlook.of(curve).and_then(|of_curve| Proposal::new(request, series, curve, &of_curve.forecaster));
+            outlook.proposal = outlook
+                .of(curve)
+                .and_then(|of_curve| Proposal::new(request, series, curve, &of_curve.forecaster));
         }
         let Some(grid) = grid(series) else {
             return Ok(outlook);
         };
         for &size in &questions.sizes {
             if outlook.curves().all(|curve| curve.size != Some(size)) {
-                outlook.unmeasured.push(CurveOutlook::at_size(&grid, size, questions)?);
+                outlook
+                    .unmeasured
+                    .push(CurveOutlook::at_size(&grid, size, questions)?);
             }
         }
         outlook.grid = Some(GridOutlook::new(&grid, options));
@@ -139,7 +161,10 @@ impl Outlook {
 
     /// The answers for one of the series' curves.
     pub fn of(&self, curve: &Curve) -> Option<&CurveOutlook> {
-        self.measured.iter().flatten().find(|outlook| outlook.size == curve.size)
+        self.measured
+            .iter()
+            .flatten()
+            .find(|outlook| outlook.size == curve.size)
     }
 
     /// The answers for each measured size, and then for the others.
@@ -149,12 +174,25 @@ impl Outlook {
 }
 
 impl CurveOutlook {
-    fn new(size: Option<f64>, forecaster: Forecaster, counts: &[Workers], goal: Option<Goal>) -> Self {
+    fn new(
+        size: Option<f64>,
+        forecaster: Forecaster,
+        counts: &[Workers],
+        goal: Option<Goal>,
+    ) -> Self {
         let furthest = counts.last().copied().max(goal.map(|goal| goal.workers));
-        let judge = |goal: Goal| (forecaster.reach(goal.speedup, goal.workers), forecaster.predict(goal.workers));
+        let judge = |goal: Goal| {
+            (
+                forecaster.reach(goal.speedup, goal.workers),
+                forecaster.predict(goal.workers),
+            )
+        };
         Self {
             size,
-            predictions: counts.iter().map(|&workers| forecaster.predict(workers)).collect(),
+            predictions: counts
+                .iter()
+                .map(|&workers| forecaster.predict(workers))
+                .collect(),
             peak: forecaster.peak().map(|workers| forecaster.predict(workers)),
             reach: goal.map(judge),
             next: forecaster.next_count(furthest),
@@ -163,8 +201,13 @@ impl CurveOutlook {
     }
 
     fn at_size(grid: &Grid, size: f64, questions: &Questions) -> Result<Self, OutlookError> {
-        let forecaster = (grid.forecaster(size, Tuning::CALIBRATED)).map_err(|_| OutlookError::SizeOutOfRange(size))?;
-        let counts = if questions.workers.is_empty() { grid.counts() } else { questions.workers.clone() };
+        let forecaster = (grid.forecaster(size, Tuning::CALIBRATED))
+            .map_err(|_| OutlookError::SizeOutOfRange(size))?;
+        let counts = if questions.workers.is_empty() {
+            grid.counts()
+        } else {
+            questions.workers.clone()
+        };
         Ok(Self::new(Some(size), forecaster, &counts, questions.goal))
     }
 }
@@ -181,7 +224,9 @@ impl GridOutlook {
         efficiencies.sort_by(f64::total_cmp);
         efficiencies.dedup();
         let curve = |efficiency| {
-            let sizes = counts.iter().map(|&workers| grid.isoefficient(workers, efficiency));
+            let sizes = counts
+                .iter()
+                .map(|&workers| grid.isoefficient(workers, efficiency));
             (efficiency, sizes.collect())
         };
         Self {
@@ -196,13 +241,24 @@ impl GridOutlook {
 fn forecaster(series: &SeriesAnalysis, curve: &Curve) -> Result<Forecaster, FitError> {
     let scaling = match series.scaling {
         Scaling::Strong => Scaling::Strong,
-        weak @ Scaling::Weak { .. } => Scaling::Weak { alpha: weak.work_exponent(&series.measure) },
+        weak @ Scaling::Weak { .. } => Scaling::Weak {
+            alpha: weak.work_exponent(&series.measure),
+        },
     };
     Forecaster::new(&curve.timings(), scaling)
 }
 
 fn grid(series: &SeriesAnalysis) -> Option<Grid> {
-    let row = |curve: &Curve| Some(Row { size: curve.size?, timings: curve.timings() });
-    let rows = series.curves.iter().filter_map(row).filter(|row| row.timings.len() > 1);
+    let row = |curve: &Curve| {
+        Some(Row {
+            size: curve.size?,
+            timings: curve.timings(),
+        })
+    };
+    let rows = series
+        .curves
+        .iter()
+        .filter_map(row)
+        .filter(|row| row.timings.len() > 1);
     Grid::new(rows.collect(), &series.measure).ok()
 }

@@ -53,15 +53,21 @@ impl Forecaster {
 
     /// Marks its timings as those of an unmeasured size, all off by up to the same log `width`.
     pub(super) fn at_unmeasured_size(self, width: f64) -> Self {
-        Self { size_doubt: Some(width), ..self }
+        Self {
+            size_doubt: Some(width),
+            ..self
+        }
     }
 
     /// The time on `workers`, and a range that holds [`COVERAGE`] of real measurements.
     ///
     /// At a measured count it is the measurement, with that one's interval.
     pub fn time(&self, workers: Workers) -> Estimate {
-        let time = self.time_per_work(workers).map(|time| time * work(self.scaling, workers));
-        self.size_doubt.map_or(time, |width| widened(time, width, width))
+        let time = self
+            .time_per_work(workers)
+            .map(|time| time * work(self.scaling, workers));
+        self.size_doubt
+            .map_or(time, |width| widened(time, width, width))
     }
 
     /// The gain in work done per second over the first measured count.
@@ -72,7 +78,8 @@ impl Forecaster {
             Ok(_) if self.size_doubt.is_none() => baseline.over(&time),
             _ => {
                 let speedup = time.map(|time| baseline.value / time);
-                self.size_doubt.map_or(speedup, |width| widened(speedup, width, width))
+                self.size_doubt
+                    .map_or(speedup, |width| widened(speedup, width, width))
             }
         }
     }

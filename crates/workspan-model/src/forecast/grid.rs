@@ -69,7 +69,9 @@ impl Grid {
         let timings: Vec<Timing> = self.counts().into_iter().filter_map(moved).collect();
         let forecaster = Forecaster::tuned(&timings, Scaling::Strong, tuning)?;
         let gap = self.rows.iter().map(distance).fold(f64::INFINITY, f64::min);
-        let width = tuning.between_sizes.width(gap, self.surface.misfit * gap.sqrt());
+        let width = tuning
+            .between_sizes
+            .width(gap, self.surface.misfit * gap.sqrt());
         Ok(forecaster.at_unmeasured_size(width))
     }
 

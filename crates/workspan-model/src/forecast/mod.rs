@@ -21,8 +21,8 @@ mod questions;
 mod tuning;
 
 pub use forecaster::Forecaster;
-pub use prediction::{Basis, Prediction};
 pub use grid::{Grid, Isoefficient};
+pub use prediction::{Basis, Prediction};
 pub use questions::{NextCount, Reach};
 pub use tuning::{Spread, Tuning};
 

@@ -98,6 +98,7 @@ fn noise_alone_seldom_makes_a_finding() {
     for (counts, runs, noise) in [
         (&[1, 2, 4][..], 1, 0.05),
         (&[1, 2, 4], 3, 0.2),
+        (&[1, 2, 4, 8, 16], 1, 0.1),
         (&[1, 2, 4, 8, 16], 10, 0.2),
     ] {
         for kind in [Overhead, Slowdown, Drift, NoEffect] {
