@@ -41,7 +41,11 @@ impl OutlookArgs {
     pub fn questions(&self) -> anyhow::Result<Questions> {
         Ok(Questions {
             workers: self.predict.clone().map(|list| list.0).unwrap_or_default(),
-            sizes: self.predict_size.clone().map(|list| list.0).unwrap_or_default(),
+            sizes: self
+                .predict_size
+                .clone()
+                .map(|list| list.0)
+                .unwrap_or_default(),
             goal: self.reach,
             proposal: self.proposal.map(|runs| Request {
                 runs,
@@ -54,7 +58,9 @@ impl OutlookArgs {
 }
 
 fn goal(text: &str) -> Result<Goal, String> {
-    let (speedup, workers) = text.split_once('@').ok_or("give a speedup and a worker count, such as 10@12")?;
+    let (speedup, workers) = text
+        .split_once('@')
+        .ok_or("give a speedup and a worker count, such as 10@12")?;
     Ok(Goal {
         speedup: options::positive(speedup.trim_end_matches(['x', '×']))?,
         workers: options::worker_count(workers)?,
