@@ -91,15 +91,16 @@ impl Trend {
             sum(&|f| (f.value - level - slope * (x(f) - centre)).powi(2)) / spare.max(1.0);
         let from_repeats = 2.0 + 1.0 / (1.0 + spare);
         let from_scatter = (2.0 + 3.0 / spare.max(1.0)) * scatter.sqrt();
-        // Four fractions that all go one way are a bend in the line, and not scatter.
+        // Four fractions that all go one way are more a bend in the line than scatter.
         let steady = spare >= 2.0
             && (fractions.is_sorted_by_key(|f| f.value)
                 || fractions.is_sorted_by_key(|f| -f.value));
-        let deviations = if steady {
-            from_repeats
+        let most = if steady {
+            2.0 * from_repeats
         } else {
-            from_repeats.max(from_scatter)
+            f64::INFINITY
         };
+        let deviations = from_scatter.clamp(from_repeats, most);
         let range = x(last) - x(first);
         Some(Self {
             level: Signal {
