@@ -1,6 +1,8 @@
 //! Each law as a plain function, which trusts its arguments. Worker counts are real numbers,
 //! because peaks and crossings fall between the whole ones.
 
+use workspan_dag::WorkSpan;
+
 /// Amdahl's law: the speedup at a fixed size, where `serial` is the fraction of the one-worker
 /// time that cannot be shared. Infinitely many workers give the limit, `1 / serial`.
 ///
@@ -45,7 +47,9 @@ pub fn usl_peak(contention: f64, coherency: f64) -> Option<f64> {
     (coherency > 0.0).then(|| ((1.0 - contention) / coherency).sqrt().max(1.0))
 }
 
-/// The most operations a second that `cores` can do at a `clock` rate in hertz.
-pub fn peak_rate(clock: f64, operations_per_cycle: f64, cores: f64) -> f64 {
-    clock * operations_per_cycle * cores
+/// The worker count at which two programs have the same greedy bound. Beyond it, the one with the
+/// shorter span wins. There is none if one of them is never behind.
+pub fn crossing(a: WorkSpan, b: WorkSpan) -> Option<f64> {
+    let workers = (a.work - b.work) / (b.span - a.span);
+    (workers > 1.0 && workers.is_finite()).then_some(workers)
 }
