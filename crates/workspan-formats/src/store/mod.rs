@@ -57,6 +57,9 @@ pub enum Error {
     /// A new study would overwrite an earlier one.
     #[error("{} already holds a study; choose another --out, or continue it with `workspan run --resume {}`", .0.display(), Word::from(.0.as_path()))]
     Exists(PathBuf),
+    /// Two studies at once would disturb each other's times.
+    #[error("another workspan is measuring {}; wait for it, or stop it", .0.display())]
+    Busy(PathBuf),
     /// The folder has no plan.
     #[error("{} is not a saved study: it has no {PLAN}; name the folder that `workspan run` wrote", .0.display())]
     NotAStudy(PathBuf),
@@ -193,6 +196,16 @@ impl Store {
             folder: folder.to_owned(),
             plan,
         })
+    }
+
+    /// Keeps other callers of this out until the result is dropped, where the file system has locks.
+    pub fn lock(&self) -> Result<File, Error> {
+        let path = self.folder.join(PLAN);
+        let file = File::open(&path).map_err(Error::reading(&path))?;
+        match file.try_lock() {
+            Err(fs::TryLockError::WouldBlock) => Err(Error::Busy(self.folder.clone())),
+            _ => Ok(file),
+        }
     }
 
     /// Where the study is.

@@ -195,8 +195,8 @@ pub struct Slurm {
     pub tasks_per_node: Option<Workers>,
     /// The user's own options for `srun`.
     pub options: Vec<Word>,
-    /// The user's own options for `sbatch`.
-    pub job_options: Vec<Word>,
+    /// The user's own options for `sbatch`, each as it would follow `#SBATCH`.
+    pub job_options: Vec<String>,
     /// Who is charged.
     pub account: Option<String>,
     /// Where the jobs queue.

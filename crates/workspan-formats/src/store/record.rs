@@ -31,6 +31,8 @@ pub enum Record {
     Submitted {
         /// The scheduler's name for it.
         job: String,
+        /// What we called it. Together with `job`, this tells it from every other job.
+        name: String,
         /// The cases that it is to measure.
         cases: Vec<usize>,
     },
@@ -38,8 +40,8 @@ pub enum Record {
     JobEnded {
         /// The scheduler's name for it.
         job: String,
-        /// How it ended, unless it completed.
-        failure: Option<Failure>,
+        /// Its last state, in the scheduler's words.
+        state: String,
     },
 }
 
@@ -97,6 +99,23 @@ pub struct RunRecord {
 }
 
 impl RunRecord {
+    /// A first sample of `case` that took `wall`, with nothing else known yet.
+    pub fn new(case: usize, wall: Seconds) -> Self {
+        Self {
+            case,
+            purpose: Purpose::Sample,
+            round: 0,
+            wall,
+            reported: None,
+            usage: None,
+            failure: None,
+            unreported: None,
+            log: None,
+            log_cut: false,
+            left_processes: false,
+        }
+    }
+
     /// Its time, or why it has none.
     pub fn outcome(&self) -> Result<Seconds, &Failure> {
         match self.failure.as_ref().or(self.unreported.as_ref()) {

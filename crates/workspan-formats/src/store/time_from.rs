@@ -98,7 +98,7 @@ impl TimeFrom {
         });
     }
 
-    fn time_in(&self, output: &[u8]) -> Result<Seconds, String> {
+    pub(crate) fn time_in(&self, output: &[u8]) -> Result<Seconds, String> {
         let groups = self
             .regex
             .captures_iter(output)
@@ -144,19 +144,18 @@ fn time_at(group: &[u8], follows: &[u8]) -> Result<Seconds, String> {
             "--time-from took {group:?} out of \"{group}{rest}\"; let its group match the whole time"
         ));
     }
-    let unit: String = follows
+    let next_word = follows
         .trim_start_matches([' ', '\t'])
-        .chars()
-        .take_while(|c| c.is_alphanumeric())
-        .collect();
-    let with_unit = unit
-        .chars()
-        .all(char::is_alphabetic)
-        .then(|| duration::parse(&format!("{group} {unit}")).ok());
-    with_unit
-        .flatten()
-        .or_else(|| duration::parse(group.trim()).ok())
-        .ok_or_else(|| format!("--time-from matched {group:?}, which is not a time"))
+        .split(|c: char| !c.is_alphanumeric())
+        .next();
+    match (
+        group.trim().parse::<f64>(),
+        next_word.and_then(duration::Unit::named),
+    ) {
+        (Ok(count), Some(unit)) => Ok(unit.times(count)),
+        _ => duration::parse(group.trim())
+            .map_err(|_| format!("--time-from matched {group:?}, which is not a time")),
+    }
 }
 
 impl RunRecord {

@@ -1,0 +1,348 @@
+//! From what the user asked for to a plan's cases, refusing what could not work.
+
+use std::collections::{BTreeMap, HashSet};
+use std::os::unix::fs::FileTypeExt;
+use std::path::Path;
+
+use workspan_formats::store::{Case, Count, Launcher, Plan, Role};
+use workspan_model::study::Scaling;
+use workspan_model::{WorkerUnit, Workers, text};
+
+use crate::command::{Task, mentions};
+use crate::{Error, Site, mpi, process, template};
+
+/// A study with more points is a slip.
+const MOST_CASES: usize = 10_000;
+
+/// What a study varies.
+#[derive(Debug, Clone, Default)]
+pub struct Sweep {
+    /// The worker counts, ascending. If there are none, they are chosen to suit the machine.
+    pub workers: Vec<Workers>,
+    /// The threads of each rank, ascending.
+    pub threads: Vec<Workers>,
+    /// The sizes. In a weak study, those at the smallest worker count.
+    pub sizes: Vec<f64>,
+    /// Further placeholders, each with its values.
+    pub parameters: Vec<(String, Vec<String>)>,
+    /// Whether to time independent one-worker copies too.
+    pub control: bool,
+    /// Whether runs may use every CPU.
+    pub unconfined: bool,
+}
+
+impl Sweep {
+    /// Completes `draft`: its cases, and how the worker count reaches the command.
+    pub fn plan(&self, draft: Plan, site: &Site) -> Result<Plan, Error> {
+        let mut plan = draft;
+        let words = mpi::words_of(&plan.command);
+        let own_launcher = words.iter().any(mpi::is_launcher);
+        let has_p = plan
+            .command
+            .iter()
+            .any(|word| template::mentions(word, "p"));
+        plan.through_launcher = own_launcher || plan.launcher != Launcher::Local;
+        plan.confined = !(self.unconfined || plan.through_launcher || site.cpu_order.is_empty());
+        plan.thread_variables = plan.launcher != Launcher::Local || !(has_p || own_launcher);
+        plan.unit = match &plan.launcher {
+            Launcher::Local if own_launcher && mpi::p_counts_ranks(&words) => WorkerUnit::Ranks,
+            Launcher::Local if has_p => WorkerUnit::Workers,
+            Launcher::Local => WorkerUnit::Threads,
+            Launcher::Mpi(_) => WorkerUnit::Ranks,
+            Launcher::Slurm(slurm) => match slurm.count {
+                Count::Tasks => WorkerUnit::Ranks,
+                Count::Cpus => WorkerUnit::Threads,
+                Count::Nodes => WorkerUnit::Nodes,
+            },
+        };
+        self.check_launcher(&plan, site, own_launcher, has_p)
+            .and_then(|()| self.check_placeholders(&plan))
+            .map_err(Error::Options)?;
+        plan.cases = self.cases(&plan, site)?;
+        check_files(&plan)?;
+        Ok(plan)
+    }
+
+    fn check_launcher(
+        &self,
+        plan: &Plan,
+        site: &Site,
+        own_launcher: bool,
+        has_p: bool,
+    ) -> Result<(), String> {
+        let is_local = plan.launcher == Launcher::Local;
+        Err(if own_launcher && !is_local {
+            "the command starts a launcher itself; give only the program, and pass options with --launcher-option"
+        } else if own_launcher && !has_p {
+            "the command starts a launcher but has no {p}, so every run would be the same; write `-np {p}`, or use --launcher"
+        } else if !self.threads.is_empty() && (is_local || plan.unit == WorkerUnit::Threads) {
+            "--threads gives the threads of each rank, and here -p counts no ranks; use -p for threads, or add --launcher mpi"
+        } else if !is_local && !plan.shell && plan.command.iter().any(|word| word.0 == b":") {
+            "the launcher would take the argument `:` for the start of a second program; add --shell, which hides it from the launcher"
+        } else if self.control && plan.through_launcher {
+            "--control runs copies on this machine, which a launcher would bind to the same core; leave it out"
+        } else if self.workers.is_empty() && !site.knows_its_size() {
+            "the runs go to other machines, so there is no default for -p; give the counts, as in -p 1,2,4"
+        } else {
+            return Ok(());
+        }
+        .into())
+    }
+
+    fn check_placeholders(&self, plan: &Plan) -> Result<(), String> {
+        if plan.scaling != Scaling::Strong && self.sizes.is_empty() {
+            return Err("--weak grows the size, but there is none; give the size at the fewest workers with -n, and put {n} in the command".into());
+        }
+        match (mentions(plan, "n"), self.sizes.is_empty()) {
+            (true, true) => {
+                return Err(
+                    "the command has {n}, but there are no sizes; give them with -n".into(),
+                );
+            }
+            (false, false) => {
+                return Err(
+                    "-n gives sizes, but the command has no {n}; put it where the size belongs"
+                        .into(),
+                );
+            }
+            _ => {}
+        }
+        let mut taken = HashSet::from(["p", "n", "run"]);
+        taken.extend((plan.launcher != Launcher::Local).then_some("t"));
+        for (name, values) in &self.parameters {
+            let problem = if !template::is_name(name.as_bytes()) {
+                "a name has only letters, digits and _, as in `-L level 1,9`".into()
+            } else if !taken.insert(name) {
+                format!("{{{name}}} already has a meaning; choose another name")
+            } else if !mentions(plan, name) {
+                format!("the command has no {{{name}}}; put it where the value belongs")
+            } else if HashSet::<&String>::from_iter(values).len() < values.len() {
+                "a value is listed twice; list each once".into()
+            } else {
+                continue;
+            };
+            return Err(format!("-L {name}: {problem}"));
+        }
+        Ok(())
+    }
+
+    /// Sizes and parameters vary slowest, so that a set-up that depends on them seldom runs.
+    fn cases(&self, plan: &Plan, site: &Site) -> Result<Vec<Case>, Error> {
+        let splits = self.splits(plan, site);
+        let counts = self.parameters.iter().map(|(_, values)| values.len());
+        if counts
+            .chain([splits.len(), self.sizes.len().max(1)])
+            .fold(1, usize::saturating_mul)
+            > MOST_CASES
+        {
+            return Err(Error::Options(format!(
+                "the lists combine into more than {MOST_CASES} points; shorten -p, -n or -L"
+            )));
+        }
+        let sizes: Vec<Option<f64>> = if self.sizes.is_empty() {
+            vec![None]
+        } else {
+            self.sizes.iter().copied().map(Some).collect()
+        };
+        let mut cases = Vec::new();
+        for parameters in self.combinations() {
+            for &size in &sizes {
+                let series = self.series_name(plan, &parameters, size);
+                let first = Case {
+                    series,
+                    role: Role::Program,
+                    workers: Workers::ONE,
+                    threads: None,
+                    size,
+                    parameters: parameters.clone(),
+                };
+                cases.extend(self.curve(plan, &first, &splits));
+            }
+        }
+        Ok(cases)
+    }
+
+    /// The cases that share the parameters and the base size of `base`.
+    fn curve(&self, plan: &Plan, base: &Case, splits: &[(Workers, Option<Workers>)]) -> Vec<Case> {
+        let mut cases: Vec<Case> = splits
+            .iter()
+            .map(|&(workers, threads)| Case {
+                workers,
+                threads,
+                ..base.clone()
+            })
+            .collect();
+        if let Scaling::Weak { alpha } = plan.scaling {
+            // Splits of the same cores get the same size, so that they can be compared.
+            let share = |case: &Case| {
+                f64::from(if plan.unit == WorkerUnit::Nodes {
+                    case.workers.get()
+                } else {
+                    case.total_threads()
+                })
+            };
+            let least = cases.iter().map(share).fold(f64::INFINITY, f64::min);
+            for case in &mut cases {
+                let growth = (share(case) / least).powf(alpha);
+                case.size = base.size.map(|size| {
+                    if size.fract() == 0.0 {
+                        (size * growth).round()
+                    } else {
+                        size * growth
+                    }
+                });
+            }
+        }
+        let mut sizes = HashSet::new();
+        let references: Vec<Case> = cases
+            .iter()
+            .filter(|case| plan.reference.is_some() && sizes.insert(case.size.map(f64::to_bits)))
+            .map(|case| Case {
+                role: Role::Reference,
+                size: case.size,
+                ..base.clone()
+            })
+            .collect();
+        cases.extend(references);
+        if self.control {
+            cases.extend(splits.iter().map(|&(workers, _)| Case {
+                role: Role::Control,
+                workers,
+                ..base.clone()
+            }));
+        }
+        cases
+    }
+
+    /// Each worker count with each thread count, but for the splits that the cores cannot hold.
+    fn splits(&self, plan: &Plan, site: &Site) -> Vec<(Workers, Option<Workers>)> {
+        let fewest_threads = self.threads.first().map_or(1, |threads| threads.get());
+        let cores = if matches!(plan.launcher, Launcher::Slurm(_)) {
+            site.machine.cpus
+        } else {
+            site.cores()
+        };
+        let most = match plan.unit {
+            WorkerUnit::Nodes => site.node_cpus.len() as u32,
+            WorkerUnit::Ranks => cores / fewest_threads,
+            _ => site
+                .node_cpus
+                .first()
+                .copied()
+                .unwrap_or(site.machine.capacity() as u32),
+        };
+        let workers = if self.workers.is_empty() {
+            site.default_workers(most)
+        } else {
+            self.workers.clone()
+        };
+        if self.threads.is_empty() {
+            return workers.into_iter().map(|workers| (workers, None)).collect();
+        }
+        let bounded = site.knows_its_size()
+            && plan.unit == WorkerUnit::Ranks
+            && !mpi::oversubscribes(&plan.launcher);
+        // Every count that was named stays in some split, so that one too large is refused aloud.
+        let stays = |ranks: Workers, threads: Workers| {
+            !bounded
+                || ranks == workers[0]
+                || threads.get() == fewest_threads
+                || ranks.get().saturating_mul(threads.get()) <= cores
+        };
+        let all = self
+            .threads
+            .iter()
+            .flat_map(|&threads| workers.iter().map(move |&ranks| (ranks, threads)));
+        all.filter(|&(ranks, threads)| stays(ranks, threads))
+            .map(|(ranks, threads)| (ranks, Some(threads)))
+            .collect()
+    }
+
+    fn combinations(&self) -> Vec<BTreeMap<String, String>> {
+        self.parameters
+            .iter()
+            .fold(vec![BTreeMap::new()], |combinations, (name, values)| {
+                let extended = |combination: &BTreeMap<String, String>, value: &String| {
+                    combination
+                        .clone()
+                        .into_iter()
+                        .chain([(name.clone(), value.clone())])
+                        .collect()
+                };
+                combinations
+                    .iter()
+                    .flat_map(|combination| {
+                        values.iter().map(move |value| extended(combination, value))
+                    })
+                    .collect()
+            })
+    }
+
+    fn series_name(
+        &self,
+        plan: &Plan,
+        parameters: &BTreeMap<String, String>,
+        size: Option<f64>,
+    ) -> String {
+        let mut parts: Vec<String> = parameters
+            .iter()
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect();
+        if plan.scaling != Scaling::Strong && self.sizes.len() > 1 {
+            parts.extend(size.map(|size| format!("from n={}", text::exact(size))));
+        }
+        if parts.is_empty() {
+            program_name(plan)
+        } else {
+            parts.join(", ")
+        }
+    }
+}
+
+/// The name of the program's file.
+pub fn program_name(plan: &Plan) -> String {
+    let words = mpi::words_of(&plan.command);
+    let program = words.iter().find(|word| !word.0.contains(&b'='));
+    let name = program.and_then(|word| Path::new(word.as_os_str()).file_name());
+    name.map_or_else(|| plan.title(), |name| name.to_string_lossy().into_owned())
+}
+
+/// Checks that each program and input is there, unless a hook or a job's preamble could provide it.
+fn check_files(plan: &Plan) -> Result<(), Error> {
+    let hooks_may_create = plan.setup.is_some() || plan.prepare.is_some();
+    let path_may_change =
+        matches!(&plan.launcher, Launcher::Slurm(slurm) if !slurm.preamble.is_empty());
+    for case in &plan.cases {
+        let invocation = Task::new(plan, case, 0, Path::new("{run}")).program();
+        let Some(program) = invocation.words.first() else {
+            return Err(Error::Options(format!(
+                "there is no program in `{}`; name one after the variables",
+                plan.title()
+            )));
+        };
+        let is_path = program.as_encoded_bytes().contains(&b'/');
+        if !(if is_path {
+            hooks_may_create
+        } else {
+            path_may_change
+        }) {
+            process::locate(&invocation)?;
+        }
+        let Some(input) = &invocation.input else {
+            continue;
+        };
+        let problem = match input.metadata() {
+            Ok(file) if file.is_dir() => "it is a folder; name a file".into(),
+            Ok(file) if file.file_type().is_fifo() || file.file_type().is_socket() => {
+                "only the first run could read a pipe; save its data in a file".into()
+            }
+            Err(cause) if !hooks_may_create => format!("{cause}; check the path"),
+            _ => continue,
+        };
+        return Err(Error::Options(format!(
+            "--input {}: {problem}",
+            input.display()
+        )));
+    }
+    Ok(())
+}

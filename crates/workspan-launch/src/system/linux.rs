@@ -1,0 +1,134 @@
+//! CPU masks, the process table and sparse files.
+
+use std::fs::{self, File};
+use std::io;
+use std::ops::Range;
+use std::os::fd::AsRawFd;
+use std::path::Path;
+
+use workspan_model::Seconds;
+use workspan_model::machine::Machine;
+
+use super::{Process, topology};
+
+const WORD_BITS: usize = libc::c_ulong::BITS as usize;
+
+/// A bit for each of the most CPUs that a kernel can be built for. `cpu_set_t` stops at 1,024.
+type Mask = [libc::c_ulong; 8192 / WORD_BITS];
+
+/// The machine, and the CPUs that we may use in the order in which runs get them.
+pub fn hardware() -> (Machine, Vec<usize>) {
+    match mask() {
+        Ok(mask) => {
+            let allowed = (0..mask.len() * WORD_BITS)
+                .filter(|cpu| (mask[cpu / WORD_BITS] >> (cpu % WORD_BITS)) & 1 == 1);
+            topology::survey(Path::new("/"), &Vec::from_iter(allowed))
+        }
+        Err(_) => (
+            Machine {
+                cpus: super::available_cpus(),
+                ..Machine::default()
+            },
+            Vec::new(),
+        ),
+    }
+}
+
+/// Gives the calling thread its earlier CPUs back when it is dropped.
+pub struct Confinement(Mask);
+
+/// Confines the calling thread, and so the children that it starts.
+pub fn confine(cpus: &[usize]) -> io::Result<Confinement> {
+    let earlier = mask()?;
+    let mut chosen: Mask = [0; _];
+    for cpu in cpus {
+        chosen[cpu / WORD_BITS] |= 1 << (cpu % WORD_BITS);
+    }
+    set_mask(&chosen)?;
+    Ok(Confinement(earlier))
+}
+
+impl Drop for Confinement {
+    fn drop(&mut self) {
+        let _ = set_mask(&self.0);
+    }
+}
+
+fn mask() -> io::Result<Mask> {
+    let mut mask: Mask = [0; _];
+    // SAFETY: the pointer is to as many writable bytes as the call is told.
+    let status = unsafe { libc::sched_getaffinity(0, size_of::<Mask>(), mask.as_mut_ptr().cast()) };
+    if status == 0 {
+        Ok(mask)
+    } else {
+        Err(io::Error::last_os_error())
+    }
+}
+
+fn set_mask(mask: &Mask) -> io::Result<()> {
+    // SAFETY: the pointer is to as many readable bytes as the call is told.
+    let status = unsafe { libc::sched_setaffinity(0, size_of::<Mask>(), mask.as_ptr().cast()) };
+    if status == 0 {
+        Ok(())
+    } else {
+        Err(io::Error::last_os_error())
+    }
+}
+
+pub fn process_ids() -> impl Iterator<Item = u32> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+}
+
+pub fn process(id: u32) -> Option<Process> {
+    let stat = fs::read(format!("/proc/{id}/stat")).ok()?;
+    // The program's name, in parentheses, may hold anything.
+    let after_name = stat.rsplit(|&byte| byte == b')').next()?;
+    let fields: Vec<&str> = str::from_utf8(after_name)
+        .ok()?
+        .split_whitespace()
+        .collect();
+    // The numbers are those of proc_pid_stat(5).
+    let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
+    // SAFETY: the call takes no pointers.
+    let ticks_per_second = unsafe { libc::sysconf(libc::_SC_CLK_TCK) } as f64;
+    let time = |number| Some(Seconds(field(number)? as f64 / ticks_per_second));
+    let threads = field(20)? as u32;
+    Some(Process {
+        id,
+        parent: field(4)? as u32,
+        group: field(5)? as u32,
+        started: field(22)?,
+        threads,
+        // A process whose first thread has exited looks like a zombie while the others run.
+        is_dead: matches!(fields[0], "Z" | "X") && threads <= 1,
+        children_cpu: (time(16)?, time(17)?),
+    })
+}
+
+/// The most memory that a process has held since it last called exec.
+pub fn peak_memory(id: u32) -> Option<u64> {
+    topology::kibibytes(Path::new(&format!("/proc/{id}/status")), "VmHWM")
+}
+
+/// Whether a process started with `assignment`, as `NAME=value`, in its environment.
+pub fn has_variable(id: u32, assignment: &str) -> bool {
+    let environment = fs::read(format!("/proc/{id}/environ")).unwrap_or_default();
+    environment
+        .split(|&byte| byte == 0)
+        .any(|entry| entry == assignment.as_bytes())
+}
+
+/// Gives the disk space of `range` back, where the file system can.
+pub fn free_range(file: &File, range: Range<u64>) {
+    let mode = libc::FALLOC_FL_PUNCH_HOLE | libc::FALLOC_FL_KEEP_SIZE;
+    // SAFETY: the call takes no pointers, and the descriptor is open.
+    unsafe {
+        libc::fallocate(
+            file.as_raw_fd(),
+            mode,
+            range.start as libc::off_t,
+            (range.end - range.start) as libc::off_t,
+        )
+    };
+}
