@@ -41,7 +41,10 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
 fn start(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let draft = args.study.draft(args.launcher.launcher()?)?;
     let site = Site::of_launcher(&draft.launcher);
-    let plan = args.study.sweep(args.launcher.threads.clone()).plan(draft, &site)?;
+    let plan = args
+        .study
+        .sweep(args.launcher.threads.clone())
+        .plan(draft, &site)?;
     if let Some(submission) = jobs::of(&plan) {
         jobs::submit_new(&plan, submission, args)
     } else if args.study.dry_run {
@@ -70,7 +73,10 @@ fn resume(store: &Store, args: &Args, options: &Options) -> anyhow::Result<ExitC
     if let Some(submission) = jobs::of(plan) {
         return jobs::resubmit(store, submission, args);
     }
-    ensure!(args.launcher.time_limit.is_none(), "--time-limit is for Slurm jobs, and this study has none");
+    ensure!(
+        args.launcher.time_limit.is_none(),
+        "--time-limit is for Slurm jobs, and this study has none"
+    );
     let _lock = store.lock()?;
     let histories = store.histories()?;
     let cases = unfinished_cases(plan, &histories);
@@ -90,10 +96,18 @@ fn resume(store: &Store, args: &Args, options: &Options) -> anyhow::Result<ExitC
 fn measure(store: &Store, cases: &[usize], site: &Site) -> Result<Stop, workspan_launch::Error> {
     let mut progress = Progress::new(store.plan());
     let mut processes = Processes::new(store.plan().input.is_none());
-    workspan_launch::measure(store, cases, site, &mut processes, &mut |event| progress.show(event))
+    workspan_launch::measure(store, cases, site, &mut processes, &mut |event| {
+        progress.show(event)
+    })
 }
 
-fn measure_and_present(store: &Store, cases: &[usize], site: &Site, options: &Options, output: &OutputArgs) -> anyhow::Result<ExitCode> {
+fn measure_and_present(
+    store: &Store,
+    cases: &[usize],
+    site: &Site,
+    options: &Options,
+    output: &OutputArgs,
+) -> anyhow::Result<ExitCode> {
     let stop = measure(store, cases, site);
     signals::release();
     let histories = store.histories()?;
@@ -104,7 +118,11 @@ fn measure_and_present(store: &Store, cases: &[usize], site: &Site, options: &Op
         Err(error) => output::tell(&format!("error: {error}\n")),
     }
     let status = present(store, options, output)?;
-    Ok(if stop.is_ok_and(Stop::is_complete) { status } else { ExitCode::FAILURE })
+    Ok(if stop.is_ok_and(Stop::is_complete) {
+        status
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 fn present(store: &Store, options: &Options, output: &OutputArgs) -> anyhow::Result<ExitCode> {
@@ -115,9 +133,12 @@ fn present(store: &Store, options: &Options, output: &OutputArgs) -> anyhow::Res
     let runs = || histories.iter().flat_map(History::runs);
     if runs().any(|run| run.unreported.is_some()) {
         let folder = Word::from(store.folder());
-        output::tell(&format!("The logs are kept, so the pattern can be mended without another run:\n  workspan analyze {folder} --time-from REGEX"));
+        output::tell(&format!(
+            "The logs are kept, so the pattern can be mended without another run:\n  workspan analyze {folder} --time-from REGEX"
+        ));
     }
-    if let Some(advice) = runs().find_map(|run| slurm::advice(store.plan(), run.failure.as_ref()?)) {
+    if let Some(advice) = runs().find_map(|run| slurm::advice(store.plan(), run.failure.as_ref()?))
+    {
         output::tell(advice);
     }
     Ok(status)
