@@ -105,6 +105,21 @@ pub enum SiteKind {
     Serial(Stretch),
 }
 
+impl SiteKind {
+    /// Its name in files, JSON and sentences.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Join => "join",
+            Self::Loop => "loop",
+            Self::Scope => "scope",
+            Self::Spawn => "spawn",
+            Self::Region => "region",
+            Self::Lock => "lock",
+            Self::Serial(_) => "serial",
+        }
+    }
+}
+
 /// The sites around a serial stretch, by their indices. None is itself a stretch.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Stretch {

@@ -1,1 +1,120 @@
-//! A profile as a document.
+//! A profile's analysis as a document, as JSON and in other tools' formats.
+
+pub mod comparison;
+mod exports;
+mod figures;
+mod json;
+mod tables;
+
+use workspan_model::analysis::DEFAULT_EFFICIENCY;
+use workspan_model::profile::{Analysis, Method};
+use workspan_model::{Seconds, WorkerUnit, text};
+
+use crate::document::{Block, Document, Medium, Section};
+
+pub use json::json;
+
+/// How many sites a terminal lists.
+const SITES_ON_TERMINAL: usize = 8;
+
+/// What every forecast from a profile must say.
+const BLIND_SPOTS: &str = "The forecast simulates work stealing on the recorded graph. It does not \
+    see memory bandwidth, false sharing or locks, which can only make real runs slower.";
+
+/// The report on one profile.
+pub fn document(analysis: &Analysis) -> Document {
+    let mut document = Document::new("Work-span profile", &analysis.command);
+    document.verdicts = vec![
+        Section::new("Parallelism")
+            .with(Block::Headline(headline(analysis)))
+            .with(outlook(analysis))
+            .with_all(analysis.findings.iter().cloned()),
+    ];
+    let sites = || Section::new("Where the span goes");
+    document.sections = vec![
+        Section::new("Work and span").with(tables::totals(analysis)),
+        Section::new("Forecast from the profile")
+            .with(tables::forecast(analysis))
+            .with(figures::speedup(analysis))
+            .with(Block::Note(BLIND_SPOTS.into())),
+        (sites().only_on(Medium::Terminal)).with(tables::sites(analysis, SITES_ON_TERMINAL)),
+        (sites().only_on(Medium::Page))
+            .with(figures::parallelism_over_time(analysis))
+            .with(figures::flame_graph(analysis))
+            .with(tables::sites_in_full(analysis))
+            .with(Block::Note(tables::SITES_NOTE.into())),
+        what_if(analysis),
+        (Section::new("How it was profiled").only_on(Medium::Page)).with(method(analysis)),
+    ];
+    document.attachments = exports::files(analysis);
+    document
+}
+
+fn headline(analysis: &Analysis) -> String {
+    let totals = analysis.totals;
+    let (work, span) = (totals.work, totals.span);
+    let parallelism = text::number(totals.parallelism());
+    if analysis.is_below_noise_floor() && totals.parallelism() > 1.01 {
+        return format!(
+            "Parallelism at least {parallelism}: {work} of work, and a span below the noise floor."
+        );
+    }
+    format!("Parallelism {parallelism}: {work} of work over a span of {span}.")
+}
+
+fn outlook(analysis: &Analysis) -> String {
+    let count = |workers| WorkerUnit::Workers.count(workers);
+    let at = (analysis.forecast_at(analysis.what_if.workers)).expect("always forecast");
+    format!(
+        "The forecast is {} on {}, {} as fast as on one. It keeps {} efficiency up to {}.",
+        at.time,
+        count(at.workers),
+        text::factor(at.speedup),
+        text::percent(DEFAULT_EFFICIENCY),
+        count(analysis.recommended_workers),
+    )
+}
+
+fn what_if(analysis: &Analysis) -> Section {
+    let heading = format!(
+        "What if it were {} as parallel, on {}",
+        text::factor(analysis.what_if.factor),
+        WorkerUnit::Workers.count(analysis.what_if.workers)
+    );
+    Section::new(heading).with_all(tables::what_if(analysis))
+}
+
+fn method(analysis: &Analysis) -> Block {
+    let Method { costs, runs, .. } = analysis.method;
+    let method = &analysis.method;
+    let recorded = match (runs, method.merged) {
+        (1, _) => "1".into(),
+        (_, true) => format!("{runs}; each strand has its least time"),
+        (_, false) => format!("{runs}; the one with the shortest span is shown"),
+    };
+    let scale = method.scale.map(|scale| {
+        let scale = text::factor(scale);
+        format!("by {scale}, to the median of the real runs on one worker")
+    });
+    let [join, spawn, steal] = [costs.join, costs.spawn, costs.steal].map(Seconds);
+    let facts = [
+        ("CPUs available", method.cpus.to_string()),
+        ("Recorded runs", recorded),
+        ("Strands", text::exact(method.strands)),
+        (
+            "Probe cost",
+            format!("{} a strand, subtracted", method.probe),
+        ),
+        (
+            "Scaled",
+            scale.unwrap_or("no: there was no real run on one worker".into()),
+        ),
+        ("Noise floor", analysis.noise_floor.to_string()),
+        (
+            "Scheduler",
+            format!("{join} a join, {spawn} a spawn, {steal} a steal"),
+        ),
+    ];
+    let facts = facts.map(|(label, value)| (label.into(), value));
+    Block::Facts(method.facts.iter().cloned().chain(facts).collect())
+}

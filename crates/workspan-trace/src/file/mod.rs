@@ -8,8 +8,6 @@ mod writing;
 
 use std::fmt;
 
-use workspan_dag::folded::SiteKind;
-
 pub use reading::read;
 pub use writing::write;
 
@@ -18,16 +16,6 @@ pub const VERSION: u32 = 1;
 
 /// The first field of the first line.
 const MAGIC: &str = "workspan-profile";
-
-/// The word for each kind of site but the serial stretch, which has a record of its own.
-const SITE_KINDS: [(SiteKind, &str); 6] = [
-    (SiteKind::Join, "join"),
-    (SiteKind::Loop, "loop"),
-    (SiteKind::Scope, "scope"),
-    (SiteKind::Spawn, "spawn"),
-    (SiteKind::Region, "region"),
-    (SiteKind::Lock, "lock"),
-];
 
 /// Whether a text that begins like this is meant to be a profile.
 pub fn is_profile(start: &str) -> bool {

@@ -7,7 +7,7 @@ use workspan_dag::folded::{
     SiteKind, Stretch, Timing,
 };
 
-use super::{Error, MAGIC, SITE_KINDS, VERSION, checksum, is_profile};
+use super::{Error, MAGIC, VERSION, checksum, is_profile};
 
 /// The profile in a file's text.
 pub fn read(text: &str) -> Result<Profile, Error> {
@@ -192,9 +192,11 @@ impl Fields<'_> {
     }
 
     fn site(&mut self) -> Option<Site> {
+        use SiteKind::{Join, Lock, Loop, Region, Scope, Spawn};
         let word = self.0.next()?;
+        let mut kinds = [Join, Loop, Scope, Spawn, Region, Lock].into_iter();
         Some(Site {
-            kind: SITE_KINDS.iter().find(|(_, known)| *known == word)?.0,
+            kind: kinds.find(|kind| kind.word() == word)?,
             name: self.text()?,
             place: Place {
                 file: self.text()?,

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Write};
 
 use workspan_dag::folded::{Cost, Costs, Op, Profile, Recording, Site, SiteKind};
 
-use super::{MAGIC, SITE_KINDS, VERSION, checksum};
+use super::{MAGIC, VERSION, checksum};
 
 /// The contents of the file that holds `profile`. Times keep whole picoseconds.
 pub fn write(profile: &Profile) -> String {
@@ -71,8 +71,7 @@ fn write_site(out: &mut String, site: &Site) -> fmt::Result {
         let [within, after, before] = [stretch.within, stretch.after, stretch.before].map(Maybe);
         return writeln!(out, "serial\t{within}\t{after}\t{before}\t{}", site.visits);
     }
-    let kind = SITE_KINDS.iter().find(|(kind, _)| *kind == site.kind);
-    let (kind, place) = (kind.ok_or(fmt::Error)?.1, &site.place);
+    let (kind, place) = (site.kind.word(), &site.place);
     let [name, file, source] = [Text(&site.name), Text(&place.file), Text(&place.source)];
     let (line, column, address) = (place.line, place.column, Maybe(place.address));
     write!(

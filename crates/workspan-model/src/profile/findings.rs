@@ -1,0 +1,258 @@
+//! The conclusions of a profile, in sentences.
+
+use workspan_dag::folded::SiteKind;
+
+use super::forecaster::Scaled;
+use super::{Analysis, Measured, SiteAnalysis};
+use crate::analysis::DEFAULT_EFFICIENCY;
+use crate::finding::{Finding, FindingKind};
+use crate::text::{self, capitalised, factor, percent};
+use crate::{Seconds, WorkerUnit, Workers};
+
+/// A site with less of the work than this is not worth a remark on its grain.
+const NOTABLE_SHARE: f64 = 0.05;
+
+/// Spawning dominates from this share of a site's work.
+const SPAWN_SHARE: f64 = 0.2;
+
+/// Real runs fall short of the forecast when they take this many times as long.
+const GAP: f64 = 1.1;
+
+/// And longer by more than this, which starting the workers explains.
+const START_UP: f64 = 1e-3;
+
+pub(super) fn of(analysis: &Analysis, scaled: &Scaled<'_>) -> Vec<Finding> {
+    let mut findings = Vec::from_iter(caveats(analysis, scaled));
+    let is_parallel =
+        |site: &SiteAnalysis| !matches!(site.kind, SiteKind::Serial(_) | SiteKind::Region);
+    if analysis.sites.iter().any(is_parallel) {
+        findings.extend(unrepeatable(analysis));
+        findings.extend(noise_floor(analysis));
+        findings.extend(uncertain_work(analysis));
+        findings.extend(
+            analysis
+                .sites
+                .iter()
+                .filter_map(|site| fine_grain(analysis, site)),
+        );
+        findings.extend(
+            analysis
+                .measured
+                .iter()
+                .rev()
+                .find_map(|at| gap(analysis, at)),
+        );
+        findings.extend(lock(analysis, scaled).or_else(|| limit(analysis)));
+    } else {
+        findings.push(Finding::new(
+            FindingKind::SerialFraction,
+            "This run reached no `join`, `scope` or parallel loop, so all of it is serial.",
+            "Check that its arguments lead to the parallel code. To measure threads that are not \
+             workspan's, use `workspan run`.",
+        ));
+    }
+    findings.sort_by_key(|finding| finding.kind);
+    findings
+}
+
+fn workers(count: Workers) -> String {
+    WorkerUnit::Workers.count(count)
+}
+
+fn label(analysis: &Analysis, id: u32) -> &str {
+    let site = analysis.sites.iter().find(|site| site.id == id);
+    site.map_or("", |site| &site.label)
+}
+
+fn caveats(analysis: &Analysis, scaled: &Scaled<'_>) -> impl Iterator<Item = Finding> {
+    scaled.recording.caveats.iter().map(|caveat| {
+        let place = (caveat.site).map(|site| format!("{}: ", capitalised(label(analysis, site))));
+        let text = place.unwrap_or_default() + &caveat.text;
+        Finding::new(FindingKind::Unmeasurable, text, &caveat.next_step)
+    })
+}
+
+fn unrepeatable(analysis: &Analysis) -> Option<Finding> {
+    let runs = analysis.method.runs;
+    (runs > 1 && !analysis.method.merged).then(|| {
+        Finding::new(
+            FindingKind::Noisy,
+            format!(
+                "The {runs} recorded runs had different graphs, or their long strands were in \
+                 different places. The figures are from one run, in which an interruption may \
+                 have lengthened the span."
+            ),
+            "Make the program repeatable (fixed seeds, no iteration in a hash map's order), or \
+             profile it on a quieter machine.",
+        )
+    })
+}
+
+fn noise_floor(analysis: &Analysis) -> Option<Finding> {
+    let (span, floor) = (analysis.totals.span, analysis.noise_floor);
+    let parallelism = text::number(analysis.totals.parallelism());
+    let text = if analysis.is_below_noise_floor() {
+        format!(
+            "The span of {span} cannot be told from timing noise, whose floor is {floor}. The \
+             true span may be far shorter: read the parallelism as at least {parallelism}."
+        )
+    } else if span.0 < 20.0 * floor.0 {
+        format!(
+            "Timing noise of about {floor} is a large part of the span of {span}, so the \
+             parallelism may be above {parallelism}."
+        )
+    } else {
+        return None;
+    };
+    let next_step = match analysis.method.runs {
+        1 => "Allow three runs, so that each strand can be given its least time.",
+        _ => "Profile a larger input if you need the exact span.",
+    };
+    Some(Finding::new(FindingKind::NoiseFloor, text, next_step))
+}
+
+fn uncertain_work(analysis: &Analysis) -> Option<Finding> {
+    let method = &analysis.method;
+    let probes = method.probe * method.strands;
+    match method.scale {
+        None if probes.0 > analysis.totals.work.0 / 2.0 => Some(Finding::new(
+            FindingKind::Noisy,
+            format!(
+                "The probes took about {probes}, which was subtracted to leave {} of work. With \
+                 no real run to check it against, that figure is rough.",
+                analysis.totals.work
+            ),
+            "Allow more runs, or add `--workers 1` for one run without the probes.",
+        )),
+        Some(scale) if !(0.67..1.5).contains(&scale) => Some(Finding::new(
+            FindingKind::Noisy,
+            format!(
+                "A real run on one worker took {} the recorded time. All times are scaled to it, \
+                 but the sites' shares may not hold for a real run.",
+                factor(scale)
+            ),
+            "Check that every run does the same work, whatever its worker count, and that the \
+             machine is quiet.",
+        )),
+        _ => None,
+    }
+}
+
+fn fine_grain(analysis: &Analysis, site: &SiteAnalysis) -> Option<Finding> {
+    let costs = analysis.method.costs;
+    if site.work / analysis.totals.work < NOTABLE_SHARE {
+        return None;
+    }
+    let spawn = Seconds(match site.kind {
+        SiteKind::Join => costs.join,
+        SiteKind::Spawn => costs.spawn,
+        // The runtime chooses a loop's grain, and the probes choose another.
+        SiteKind::Loop => 0.0,
+        _ => return None,
+    });
+    let (label, grain) = (&site.label, site.grain());
+    let call = site.totals.work / site.calls.max(1) as f64;
+    if spawn / grain > SPAWN_SHARE {
+        let text = format!(
+            "The {label} is reached {} times with a grain of {grain}, and an empty one takes \
+             {spawn}: spawning is about {} of its work.",
+            text::exact(site.visits as f64),
+            percent((spawn / grain).min(1.0))
+        );
+        let next_step = "Run small subproblems serially, so that a task has a microsecond or more.";
+        return Some(Finding::new(FindingKind::FineGrain, text, next_step));
+    }
+    (site.kind != SiteKind::Spawn && call.0 < 4.0 * costs.steal).then(|| {
+        let text = format!(
+            "A whole call of the {label} has only {call} of work, and a steal takes {}: it is \
+             over before other workers can help.",
+            Seconds(costs.steal)
+        );
+        let next_step = "Put the parallelism in the code around it, or give each call more work.";
+        Finding::new(FindingKind::FineGrain, text, next_step)
+    })
+}
+
+fn gap(analysis: &Analysis, real: &Measured) -> Option<Finding> {
+    let forecast = analysis.forecast_at(real.workers)?;
+    let falls_short = real.time.low() > (GAP * forecast.time.0).max(forecast.time.0 + START_UP);
+    if !falls_short || !(2..=analysis.method.cpus).contains(&real.workers.get()) {
+        return None;
+    }
+    let time = Seconds(real.time.value);
+    let evidence = format!(
+        "Real runs on {} took {time}, {} longer than the forecast of {}.",
+        workers(real.workers),
+        percent(time / forecast.time - 1.0),
+        forecast.time
+    );
+    let (cause, next_step) = if real.preempted > 0.1 {
+        let cause = format!(
+            "They waited for a CPU {} of the time.",
+            percent(real.preempted)
+        );
+        (
+            cause,
+            "Profile again when other programs leave the CPUs free.",
+        )
+    } else {
+        (
+            "The graph does not show the cause: memory bandwidth, false sharing, locks, or CPUs \
+             that share a core. Expect more workers to fall short too."
+                .into(),
+            "Look for data that the tasks share, and measure the real curve with `workspan run`.",
+        )
+    };
+    let text = format!("{evidence} {cause}");
+    Some(Finding::new(FindingKind::ForecastGap, text, next_step))
+}
+
+fn lock(analysis: &Analysis, scaled: &Scaled<'_>) -> Option<Finding> {
+    let lock = (scaled.busiest_lock).filter(|lock| lock.held > analysis.totals.span.0)?;
+    let text = format!(
+        "The {} is held for {} in all, which is longer than the span and limits the speedup to {}.",
+        label(analysis, lock.site),
+        Seconds(lock.held),
+        factor(analysis.totals.work.0 / lock.held)
+    );
+    let next_step = "Hold it for less, or give each worker data of its own and combine them later.";
+    Some(Finding::new(FindingKind::CriticalPath, text, next_step))
+}
+
+fn limit(analysis: &Analysis) -> Option<Finding> {
+    let now = analysis.forecast_at(analysis.what_if.workers)?;
+    let count = workers(now.workers);
+    if now.efficiency() >= DEFAULT_EFFICIENCY {
+        return Some(Finding::new(
+            FindingKind::ScalesWell,
+            format!(
+                "The graph has enough parallelism for {count}, with a forecast efficiency of {}.",
+                percent(now.efficiency())
+            ),
+            "To be faster, do less work: start with the sites that have most of it.",
+        ));
+    }
+    let ranked = analysis.ranked_by_gain();
+    let (site, gain) = ranked
+        .iter()
+        .find(|(site, _)| site.kind != SiteKind::Region)?;
+    let text = format!(
+        "The {} is {} of the critical path and {} of the work. If it were {} as parallel, the \
+         speedup on {count} would go from {} to {}.",
+        site.label,
+        percent(site.span / analysis.totals.span),
+        percent(site.work / analysis.totals.work),
+        factor(analysis.what_if.factor),
+        factor(now.speedup),
+        factor(now.speedup * gain)
+    );
+    let next_step = match site.kind {
+        SiteKind::Serial(_) => "Run that code in parallel, or beside the parallel code next to it.",
+        SiteKind::Scope => "Spawn sooner, or replace the loop of spawns with a parallel loop.",
+        SiteKind::Loop => {
+            "Make the loop's longest items parallel themselves, or give it more items."
+        }
+        _ => "Split its longest tasks further, and run in parallel what they do between forks.",
+    };
+    Some(Finding::new(FindingKind::CriticalPath, text, next_step))
+}
