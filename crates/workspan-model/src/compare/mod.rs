@@ -1,1 +1,101 @@
-//! Who wins where.
+//! Two studies side by side: who is faster where, and whether B is worse than A may be.
+
+mod check;
+mod noise;
+mod pair;
+mod pairing;
+
+pub use check::{Breach, Check, Limits, Outcome};
+pub use pair::{Contest, Crossing, Pair, Side};
+
+use crate::Workers;
+use crate::analysis::outlook::Questions;
+use crate::analysis::{self, Analysis, AnalysisError, Options};
+use crate::study::Study;
+
+/// What the user asks of a comparison.
+#[derive(Debug, Clone, Default)]
+pub struct Request {
+    /// Keeps the measured counts to these, unless it is empty.
+    pub only: Vec<Workers>,
+    /// Further counts, to forecast.
+    pub predict: Vec<Workers>,
+    /// How much worse B may be.
+    pub limits: Limits,
+}
+
+/// Every figure and conclusion that any output shows of a comparison.
+#[derive(Debug, Clone)]
+pub struct Comparison {
+    /// The analyses of A and B.
+    pub sides: [Analysis; 2],
+    /// The curves that both have.
+    pub pairs: Vec<Pair>,
+    /// The names of those that only one has.
+    pub unpaired: Vec<(Side, String)>,
+    /// Present where a limit was set.
+    pub check: Option<Check>,
+}
+
+/// Why two studies cannot be compared.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum CompareError {
+    /// One of them cannot be analyzed.
+    #[error("study {0:?}: {1}")]
+    Analysis(Side, AnalysisError),
+    /// They have no series and size in common.
+    #[error("nothing to compare: A has {a}, and B has {b}")]
+    NothingInCommon {
+        /// A's curves.
+        a: String,
+        /// B's curves.
+        b: String,
+    },
+    /// Two curves that belong together measure different things.
+    #[error("A and B cannot be compared: {0}")]
+    Unlike(String),
+    /// A limit on time was set, but the times are not in one unit.
+    #[error(
+        "a limit on time needs times, or rates in one unit, on both sides; limit the efficiency instead"
+    )]
+    NoTimes,
+    /// A limit was set, but no count was measured on both sides.
+    #[error(
+        "nothing to check: a limit on time needs a worker count that both sides measured, and one on efficiency needs two"
+    )]
+    NothingToCheck,
+    /// A limit was set, but nothing shows how noisy the runs are.
+    #[error(
+        "a difference at p = {0} cannot be told from noise with one time a side; repeat the runs, or measure three counts or more"
+    )]
+    UnknownNoise(Workers),
+}
+
+/// Compares the curves of `a` and `b` that have the same series name and size.
+///
+/// Where each has a single series, their names do not matter.
+pub fn compare(a: &Study, b: &Study, request: &Request) -> Result<Comparison, CompareError> {
+    let options = Options {
+        questions: Questions {
+            workers: request.predict.clone(),
+            ..Questions::default()
+        },
+        ..Options::default()
+    };
+    let analyze = |study, side| {
+        analysis::analyze(study, &options).map_err(|error| CompareError::Analysis(side, error))
+    };
+    let sides = [analyze(a, Side::A)?, analyze(b, Side::B)?];
+    let pairing::Pairing { couples, unpaired } = pairing::pair_up([a, b], &sides)?;
+    let pairs: Vec<Pair> = couples
+        .iter()
+        .map(|couple| Pair::new(couple, request))
+        .collect();
+    let check = Check::new(&pairs, request.limits)?;
+    Ok(Comparison {
+        sides,
+        pairs,
+        unpaired,
+        check,
+    })
+}

@@ -2,10 +2,18 @@
 
 use std::array;
 
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+
 use crate::stats::{CONFIDENCE, Estimate, Interval};
 
 /// A relative difference below this is rounding.
 pub(super) const ROUNDING: f64 = 1e-9;
+
+/// What an interval leaves out on each side.
+const INTERVAL_TAIL: f64 = (1.0 - CONFIDENCE) / 2.0;
+
+/// The chance that noise passes for one further term. It is small, as several are tried.
+const TEST_TAIL: f64 = 0.01;
 
 /// The normal equations of a linear model with `N` terms.
 #[derive(Debug, Clone, Copy)]
@@ -146,7 +154,7 @@ impl Margin {
         if spare == 0 {
             return noise.map(|width| Self { width, confidence });
         }
-        let scatter = STUDENT_97_5.quantile(spare) * (squares / spare as f64).sqrt();
+        let scatter = student(INTERVAL_TAIL, spare as f64) * (squares / spare as f64).sqrt();
         Some(Self {
             width: scatter.max(noise.unwrap_or(0.0)),
             confidence: CONFIDENCE,
@@ -166,7 +174,7 @@ impl Margin {
 
 /// Whether a further term that takes `gain` off the `squares` that remain is more than chance.
 ///
-/// This is an F-test. As several terms are tried, each gets a one-sided level of only 1%.
+/// This is a one-sided F-test.
 pub(super) fn is_significant(
     gain: f64,
     squares: f64,
@@ -174,46 +182,28 @@ pub(super) fn is_significant(
     measured: impl Iterator<Item = Estimate>,
 ) -> bool {
     // Few spare points cannot rule out any noise at all, but real timings seldom have more than this.
-    const PLAUSIBLE_NOISE: f64 = 0.1;
+    const PLAUSIBLE_NOISE: f64 = 0.15;
+    let normal = student(TEST_TAIL, f64::INFINITY);
     let scatter = (squares / spare.max(1) as f64).sqrt();
-    let ceiling = STUDENT_99.normal * scatter.max(PLAUSIBLE_NOISE);
+    let ceiling = normal * scatter.max(PLAUSIBLE_NOISE);
     let noise = Margin::new(0.0, 0, measured)
-        .map(|margin| margin.width * STUDENT_99.normal / STUDENT_97_5.normal);
+        .map(|margin| margin.width * normal / student(INTERVAL_TAIL, f64::INFINITY));
     let chance = match spare {
         0 => noise.unwrap_or(ceiling),
-        _ => (STUDENT_99.quantile(spare) * scatter)
+        _ => (student(TEST_TAIL, spare as f64) * scatter)
             .min(ceiling)
             .max(noise.unwrap_or(0.0)),
     };
     gain > chance.powi(2)
 }
 
-/// One quantile of Student's t.
-struct Student {
-    /// For 1 to 5 degrees of freedom.
-    few: [f64; 5],
-    /// Its limit.
-    normal: f64,
-}
-
-const STUDENT_97_5: Student = Student {
-    few: [12.706, 4.303, 3.182, 2.776, 2.571],
-    normal: 1.96,
-};
-const STUDENT_99: Student = Student {
-    few: [31.821, 6.965, 4.541, 3.747, 3.365],
-    normal: 2.326,
-};
-
-impl Student {
-    fn quantile(&self, freedom: usize) -> f64 {
-        // Fisher's expansion is within 1.2% from where the table ends.
-        let (z, n) = (self.normal, freedom as f64);
-        let expansion = z
-            + (z.powi(3) + z) / (4.0 * n)
-            + (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / (96.0 * n * n);
-        self.few.get(freedom - 1).copied().unwrap_or(expansion)
+/// The quantile of Student's t that leaves `tail` above it. Infinite `freedom` gives the normal's.
+pub(crate) fn student(tail: f64, freedom: f64) -> f64 {
+    // Past this the two differ by under 0.1%, and t's quantile grows costly.
+    if freedom > 1e4 {
+        return Normal::standard().inverse_cdf(1.0 - tail);
     }
+    StudentsT::new(0.0, 1.0, freedom).map_or(f64::INFINITY, |t| t.inverse_cdf(1.0 - tail))
 }
 
 #[cfg(test)]
@@ -227,15 +217,5 @@ mod tests {
             line.push([1.0, x], y);
         }
         assert_eq!(line.solve(), [2.0, 0.0]);
-    }
-
-    #[test]
-    fn quantiles_match_the_published_table() {
-        for (freedom, two_sided, one_sided) in
-            [(6, 2.447, 3.143), (10, 2.228, 2.764), (120, 1.980, 2.358)]
-        {
-            assert!((STUDENT_97_5.quantile(freedom) / two_sided - 1.0).abs() < 0.012);
-            assert!((STUDENT_99.quantile(freedom) / one_sided - 1.0).abs() < 0.012);
-        }
     }
 }

@@ -23,6 +23,7 @@ mod weak;
 
 pub(crate) use law::{EXACT_MISFIT, closest};
 pub use law::{Fit, Growth, Law, amdahl, law};
+pub(crate) use least_squares::student;
 pub use surface::{Row, Surface, Term};
 pub use weak::gustafson;
 

@@ -33,7 +33,7 @@ pub struct Prediction {
 
 impl Prediction {
     /// What was measured at a count, even one that forecasts leave out.
-    pub(crate) fn measured(curve: &Curve, workers: Workers) -> Option<Self> {
+    pub fn measured(curve: &Curve, workers: Workers) -> Option<Self> {
         curve.at(workers).map(|metrics| Self {
             workers,
             basis: Basis::Measured,

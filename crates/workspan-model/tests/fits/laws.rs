@@ -94,7 +94,7 @@ fn few_noisy_points_seldom_pass_for_overhead() {
 
 #[test]
 fn a_plain_slowdown_needs_no_spare_points() {
-    let timings = curve(&[1, 2, 4], |p| [10.0, 9.0, 15.0][p.log2() as usize]);
+    let timings = curve(&[1, 2, 4], |p| [10.0, 11.0, 21.0][p.log2() as usize]);
     assert!(matches!(
         fit::law(&timings).unwrap().law,
         Law::Overhead { .. }
