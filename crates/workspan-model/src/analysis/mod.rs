@@ -115,6 +115,7 @@ pub enum AnalysisError {
 
 /// Analyzes each series of `study`. The same input always gives the same result.
 pub fn analyze(study: &Study, options: &Options) -> Result<Analysis, AnalysisError> {
+    options.questions.check(study)?;
     let each = |series| {
         analyze_series(Setting {
             series,
@@ -153,7 +154,7 @@ fn analyze_series(setting: Setting<'_>) -> Result<SeriesAnalysis, AnalysisError>
         curves,
         outlook: Outlook::default(),
     };
-    analysis.outlook = Outlook::new(&analysis, setting.method, setting.options)?;
+    analysis.outlook = Outlook::new(&analysis, setting.options)?;
     Ok(analysis)
 }
 

@@ -5,7 +5,7 @@ use crate::Workers;
 use crate::fit::{FitError, Row, Surface};
 use crate::forecast::{Forecaster, Grid, Isoefficient, NextCount, Prediction, Reach, Tuning};
 use crate::proposal::{Proposal, Request};
-use crate::study::{Method, Scaling, Series, Study};
+use crate::study::{Scaling, Series, Study};
 
 /// The efficiencies whose isoefficiency curves are drawn, beside the one that the user asks for.
 const EFFICIENCIES: [f64; 2] = [0.5, 0.9];
@@ -121,11 +121,7 @@ impl Questions {
 }
 
 impl Outlook {
-    pub(super) fn new(
-        series: &SeriesAnalysis,
-        _: &Method,
-        options: &Options,
-    ) -> Result<Self, OutlookError> {
+    pub(super) fn new(series: &SeriesAnalysis, options: &Options) -> Result<Self, OutlookError> {
         let questions = &options.questions;
         let of_curve = |curve: &Curve| {
             let forecaster = forecaster(series, curve).ok()?;

@@ -91,7 +91,7 @@ impl Group<'_> {
     }
 
     fn time(&self) -> Option<Figure> {
-        let (title, axis, shown) = self.measured_axis()?;
+        let (title, axis, shown) = measured_axis(self.measure())?;
         let exponent = self.work_exponent() - 1.0;
         let mut lines =
             self.ideal(|baseline, growth| shown(baseline.time.value * growth.powf(exponent)));
@@ -215,7 +215,7 @@ impl Group<'_> {
     }
 
     fn spectrum(&self) -> Option<Figure> {
-        let (_, x, shown) = self.measured_axis()?;
+        let (_, x, shown) = measured_axis(self.measure())?;
         let lines = self.lines(|point, metrics| {
             Some(Dot {
                 x: shown(metrics.time.value),
@@ -276,19 +276,6 @@ impl Group<'_> {
             caption: "From the CPU times. Extra CPU time is contention or spin-waiting. Idle time is serial code, imbalance or I/O.".into(),
             views,
         })
-    }
-
-    /// The title and axis of what was measured, and how to get that from a time.
-    fn measured_axis(&self) -> Option<(&'static str, Axis, Conversion)> {
-        match self.measure() {
-            Measure::Time => Some(("Time", Axis::time(), |time| time)),
-            Measure::Rate { unit } => Some((
-                "Rate",
-                Axis::new(unit, Quantity::Number, Spacing::Log10),
-                f64::recip,
-            )),
-            Measure::Speedup => None,
-        }
     }
 
     /// A chart over the worker counts, unless nothing was measured for it.
@@ -370,13 +357,26 @@ impl Group<'_> {
 
 type Conversion = fn(f64) -> f64;
 
+/// The title and axis of what was measured, and how to get that from a time.
+pub(crate) fn measured_axis(measure: &Measure) -> Option<(&'static str, Axis, Conversion)> {
+    match measure {
+        Measure::Time => Some(("Time", Axis::time(), |time| time)),
+        Measure::Rate { unit } => Some((
+            "Rate",
+            Axis::new(unit, Quantity::Number, Spacing::Log10),
+            f64::recip,
+        )),
+        Measure::Speedup => None,
+    }
+}
+
 fn between(first: &PointAnalysis, last: &PointAnalysis) -> impl Iterator<Item = f64> + use<> {
     let (low, high) = (first.workers.as_f64(), last.workers.as_f64());
     (0..=SMOOTH_STEPS)
         .map(move |step| low * (high / low).powf(f64::from(step) / f64::from(SMOOTH_STEPS)))
 }
 
-fn dot(y: Estimate) -> Dot {
+pub(crate) fn dot(y: Estimate) -> Dot {
     Dot {
         y: y.value,
         range: y.interval.map(|interval| (interval.low, interval.high)),

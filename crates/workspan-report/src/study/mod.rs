@@ -6,7 +6,9 @@ mod method;
 mod points;
 mod verdict;
 
+pub(crate) use charts::{dot, measured_axis};
 pub use json::json;
+pub(crate) use verdict::{MAX_CURVES_IN_TERMINAL, MAX_CURVES_ON_PAGE};
 
 use workspan_model::analysis::{Analysis, Curve, SeriesAnalysis};
 use workspan_model::study::Measure;

@@ -9,8 +9,8 @@ use crate::document::{Block, Medium, Section};
 use crate::table::{Cell, Table};
 
 /// With more curves than this, a table says more than a verdict on each.
-pub(super) const MAX_CURVES_IN_TERMINAL: usize = 6;
-const MAX_CURVES_ON_PAGE: usize = 50;
+pub(crate) const MAX_CURVES_IN_TERMINAL: usize = 6;
+pub(crate) const MAX_CURVES_ON_PAGE: usize = 50;
 
 pub(super) fn sections(analysis: &Analysis, curves: &[NamedCurve<'_>]) -> Vec<Section> {
     let mut sections = Vec::new();
