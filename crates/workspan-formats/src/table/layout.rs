@@ -27,9 +27,7 @@ pub fn parse(text: &str) -> Result<Vec<Table>, Error> {
     {
         markdown(text, &mut sections)?;
     } else if let Some(delimiter) = delimiter(text) {
-        // Spreadsheets save with semicolons where the comma is the decimal mark.
-        sections.mark = (delimiter == b';').then_some(DecimalMark::Comma);
-        delimited(text, delimiter, &mut sections)?;
+        return delimited(text, delimiter, sections);
     } else {
         aligned(text, &mut sections)?;
     }
@@ -113,7 +111,13 @@ fn bare(cell: &str) -> &str {
     unquoted.unwrap_or(cell)
 }
 
-fn delimited(text: &str, delimiter: u8, sections: &mut Sections) -> Result<(), Error> {
+pub(super) fn delimited(
+    text: &str,
+    delimiter: u8,
+    mut sections: Sections,
+) -> Result<Vec<Table>, Error> {
+    // Spreadsheets save with semicolons where the comma is the decimal mark.
+    sections.mark = (delimiter == b';').then_some(DecimalMark::Comma);
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(delimiter)
         .quoting(delimiter != b'|')
@@ -135,7 +139,7 @@ fn delimited(text: &str, delimiter: u8, sections: &mut Sections) -> Result<(), E
         line += newlines(raw);
         start = end;
     }
-    Ok(())
+    Ok(sections.finish())
 }
 
 /// Markdown, and the boxes that databases and Org mode draw.
@@ -173,6 +177,8 @@ fn markdown(text: &str, sections: &mut Sections) -> Result<(), Error> {
 fn aligned(text: &str, sections: &mut Sections) -> Result<(), Error> {
     let mut ruler = Vec::new();
     let mut cells = Vec::new();
+    // The last row of values that had every cell, and their number.
+    let mut full = None;
     sections.blocks = true;
     for (text, line) in text.lines().zip(1..) {
         if is_rule(text) {
@@ -183,16 +189,59 @@ fn aligned(text: &str, sections: &mut Sections) -> Result<(), Error> {
         if !cut(text, &ruler, &mut cells) {
             cells.clear();
             words(text, &mut cells);
+            match full {
+                _ if !cells.iter().any(|cell| Cell::is_value(cell)) => full = None,
+                Some((above, width)) if cells.len() < width => align(text, &mut cells, above),
+                _ => full = Some((text, cells.len())),
+            }
         }
         sections.row(line, cells.iter().copied(), Some(text))?;
     }
     Ok(())
 }
 
+/// Puts the cells of a short line in the columns of the full line that they stand nearest to.
+fn align<'a>(line: &'a str, cells: &mut Vec<&'a str>, full_line: &str) {
+    let mut full = Vec::new();
+    words(full_line, &mut full);
+    if full.len() > SAMPLE_CELLS || full_line.len() > 100 * SAMPLE_CELLS {
+        return;
+    }
+    let middle = |line: &str, cell: &str| {
+        let advance = |position: usize, c| {
+            if c == '\t' {
+                (position / 8 + 1) * 8
+            } else {
+                position + 1
+            }
+        };
+        line[..offset(line, cell)].chars().fold(0, advance) + cell.len() / 2
+    };
+    let columns: Vec<usize> = full.iter().map(|cell| middle(full_line, cell)).collect();
+    let nearest = |cell: &&str| {
+        let position = middle(line, cell);
+        (0..columns.len()).min_by_key(|&column| columns[column].abs_diff(position))
+    };
+    let places: Vec<usize> = cells.iter().filter_map(nearest).collect();
+    if places.is_sorted_by(|a, b| a < b) {
+        let mut placed = vec![""; columns.len()];
+        places
+            .into_iter()
+            .zip(&*cells)
+            .for_each(|(column, cell)| placed[column] = cell);
+        *cells = placed;
+    }
+}
+
+/// Where a part of a line starts.
+fn offset(line: &str, part: &str) -> usize {
+    part.as_ptr().addr() - line.as_ptr().addr()
+}
+
 /// Where the words of a line are.
 fn spans(line: &str) -> impl Iterator<Item = Range<usize>> {
     line.split_ascii_whitespace().map(move |word| {
-        let start = word.as_ptr().addr() - line.as_ptr().addr();
+        let start = offset(line, word);
         start..start + word.len()
     })
 }

@@ -15,6 +15,7 @@ pub use layout::parse;
 pub use workbook::is_workbook;
 
 use crate::input;
+use sections::Sections;
 
 /// The most cells in one row.
 const MAX_COLUMNS: usize = 16_384;
@@ -43,10 +44,22 @@ pub enum Error {
 /// The tables of a text file or a workbook, in their order.
 pub fn read(bytes: &[u8]) -> Result<Vec<Table>, Error> {
     if is_workbook(bytes) {
-        workbook::read(bytes)
+        workbook::read(bytes, Sections::default())
     } else {
         parse(&input::decode(bytes))
     }
+}
+
+/// Every row that is not blank, for a caller that finds its own header and may lose no row to a
+/// guess. Of a workbook, this is the first sheet with rows, and `delimiter` does not matter.
+pub fn rows(bytes: &[u8], delimiter: u8) -> Result<Table, Error> {
+    let sections = Sections::verbatim();
+    let tables = if is_workbook(bytes) {
+        workbook::read(bytes, sections)?
+    } else {
+        layout::delimited(&input::decode(bytes), delimiter, sections)?
+    };
+    Ok(tables.into_iter().next().unwrap_or_default())
 }
 
 /// Rows of text cells. Titles, comments, rules and blank rows are not among them.
@@ -57,7 +70,7 @@ pub struct Table {
     /// The names of its columns. Empty if it has no header.
     pub header: Vec<String>,
     /// The decimal mark that its layout implies.
-    mark: Option<DecimalMark>,
+    pub(crate) mark: Option<DecimalMark>,
     /// All cells, end to end: millions of rows cost three allocations.
     text: String,
     /// Where each cell ends in `text`.
@@ -83,6 +96,17 @@ impl Table {
         }
         self.row_ends
             .push((line as u32, self.cell_ends.len() as u32));
+    }
+
+    /// Refuses a table that has grown, by being rearranged, past what a file could hold.
+    pub(crate) fn check_size(&self) -> Result<(), Error> {
+        match (self.text.len() + self.cell_ends.len()) as u64 {
+            ..=input::MAX_BYTES => Ok(()),
+            _ => Err(Error::TooLarge(
+                (input::MAX_BYTES >> 20) as usize,
+                "MiB of cells",
+            )),
+        }
     }
 
     /// Its rows, without the header.

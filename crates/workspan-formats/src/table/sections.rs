@@ -59,6 +59,8 @@ pub(super) struct Sections {
     pub mark: Option<DecimalMark>,
     /// Whether two blank lines end a block of rows, as they do for gnuplot.
     pub blocks: bool,
+    /// Whether every row is data.
+    verbatim: bool,
     done: Vec<Table>,
     table: Table,
     /// The rows without values since the last row with some.
@@ -67,6 +69,13 @@ pub(super) struct Sections {
 }
 
 impl Sections {
+    pub fn verbatim() -> Self {
+        Self {
+            verbatim: true,
+            ..Self::default()
+        }
+    }
+
     /// Takes a row. `aligned` is the whole line, if whitespace is all that sets its cells apart.
     pub fn row<'a>(
         &mut self,
@@ -84,7 +93,9 @@ impl Sections {
         let blank_lines = line.saturating_sub(mem::replace(&mut self.last_line, line) + 1);
         let continues = self.pending.is_empty() && !self.table.header.is_empty();
         let comment = first.starts_with('#') || first.starts_with("//");
-        let is_data = if Cell::is_value(first) {
+        let is_data = if self.verbatim {
+            true
+        } else if Cell::is_value(first) {
             continues || filled.next().is_some()
         } else {
             // A sentence has a number too, and a row of failures has none.

@@ -21,10 +21,13 @@ fn damaged(error: impl ToString) -> Error {
     Error::Workbook(error.to_string())
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Vec<Table>, Error> {
+pub(super) fn read(bytes: &[u8], sections: Sections) -> Result<Vec<Table>, Error> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     check_size(&mut archive)?;
-    let mut rows = Rows::default();
+    let mut rows = Rows {
+        sections,
+        ..Rows::default()
+    };
     rows.sections.mark = Some(DecimalMark::Point);
     if archive.index_for_name("content.xml").is_some() {
         let mut workbook = Ods::new(Cursor::new(bytes)).map_err(damaged)?;

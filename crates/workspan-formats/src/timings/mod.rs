@@ -1,1 +1,260 @@
-//! Readers of timings.
+//! Timings from other tools and from tables, as a [`Study`].
+//!
+//! Each source is first made into a [`Sheet`]: a long table with one measurement a row. From there
+//! all take the same path. A `plan` says what each column is (`names`, `columns`) and sorts the rows
+//! into series (`groups`); then `samples` reads the rows, and `values` their measurements.
+
+mod cilkscale;
+mod columns;
+mod extrap;
+mod gbench;
+mod groups;
+mod hyperfine;
+mod json;
+mod labels;
+mod logs;
+mod names;
+mod plan;
+mod sacct;
+mod samples;
+mod sheet;
+mod values;
+mod weak;
+mod wide;
+
+use regex::Regex;
+use workspan_model::study::{Measure, Series, Study};
+use workspan_model::{Seconds, text};
+
+use crate::duration::Unit;
+use crate::input;
+use crate::table::{self, DecimalMark, Table};
+pub use logs::Logs;
+use sheet::Sheet;
+
+/// What settles a file that is ambiguous. A column is given by its name, or its number from 1.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// The column of worker counts.
+    pub workers_column: Option<String>,
+    /// A pattern whose first group is the worker count, in a label or a command.
+    pub workers_from: Option<Regex>,
+    /// The column of problem sizes, or `none`.
+    pub size_column: Option<String>,
+    /// The columns that tell series apart, or `none`.
+    pub series_columns: Vec<String>,
+    /// The columns of measurements, and what they hold.
+    pub values: Option<(Kind, Vec<String>)>,
+    /// The unit of times that carry none.
+    pub time_unit: Option<Unit>,
+    /// The decimal mark.
+    pub decimal_mark: Option<DecimalMark>,
+    /// Whether the size grows with the workers.
+    pub weak: bool,
+}
+
+/// What a column of measurements holds, from the most telling down.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// Times: lower is better.
+    Time,
+    /// Rates: higher is better.
+    Rate,
+    /// Speedups.
+    Speedup,
+}
+
+/// Why no study was read. No message names the file.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// No table could be read.
+    #[error(transparent)]
+    Table(#[from] table::Error),
+    /// It is broken JSON, or lacks what its tool always writes.
+    #[error("its JSON cannot be read: {0}")]
+    Json(#[from] serde_json::Error),
+    /// A value is wrong.
+    #[error("{place}: {problem}")]
+    Value {
+        /// Such as "line 3".
+        place: String,
+        /// The value, and what is wrong with it.
+        problem: String,
+    },
+    /// It can be read in several ways. The message names the flag that settles it.
+    #[error("{0}")]
+    Ambiguous(String),
+    /// It holds no study.
+    #[error("{0}")]
+    Unusable(String),
+    /// It holds a program's work and span, but no timings.
+    #[error("it has a work of {work} and a span of {span}, but no timings")]
+    WorkAndSpan {
+        /// The time of all strands together.
+        work: Seconds,
+        /// The time of the longest chain of strands.
+        span: Seconds,
+    },
+}
+
+/// Reads a file, whose format is told from its content. `name` is for the title and the reading.
+pub fn read(name: &str, bytes: &[u8], options: &Options) -> Result<Study, Error> {
+    let sheets = if table::is_workbook(bytes) {
+        from_tables(table::read(bytes)?, options)?
+    } else {
+        from_text(&input::decode(bytes), options)?
+    };
+    study(name, sheets, options)
+}
+
+fn from_text(text: &str, options: &Options) -> Result<Vec<Sheet>, Error> {
+    if json::is_json(text) {
+        Ok(vec![json::read(text, options)?])
+    } else if extrap::is_text(text) {
+        Ok(vec![extrap::from_text(text)?])
+    } else {
+        from_tables(table::parse(cilkscale::without_output(text))?, options)
+    }
+}
+
+fn from_tables(tables: Vec<Table>, options: &Options) -> Result<Vec<Sheet>, Error> {
+    let mut sheets: Vec<Sheet> = Vec::new();
+    for table in tables {
+        gbench::refuse_csv(&table)?;
+        let sheet = if let Some(sheet) = hyperfine::from_table(&table)? {
+            sheet
+        } else if let Some(sheet) = cilkscale::read(&table)? {
+            sheet
+        } else if let Some(sheet) = sacct::read(&table, options)? {
+            sheet
+        } else {
+            wide::lengthen(table, options)?
+        };
+        match sheets.last_mut() {
+            Some(last) if last.is_continued_by(&sheet) => last.append(&sheet.table),
+            _ => sheets.push(sheet),
+        }
+    }
+    Ok(sheets)
+}
+
+/// The series of one sheet, and how they were read.
+struct Part {
+    /// What tells the sheet from the others in its file.
+    name: String,
+    kind: Kind,
+    series: Vec<Series>,
+    reading: String,
+}
+
+fn study(name: &str, mut sheets: Vec<Sheet>, options: &Options) -> Result<Study, Error> {
+    let (mut parts, mut unread) = (Vec::new(), Vec::new());
+    for sheet in &mut sheets {
+        match samples::read(sheet, options) {
+            Ok(part) => parts.push(part),
+            Err(error @ Error::Value { .. }) => return Err(error),
+            Err(error) => unread.push((sheet.table.rows().len(), sheet.name(), error)),
+        }
+    }
+    let Some(kind) = parts.iter().map(|part| part.kind).min() else {
+        let largest = unread.into_iter().max_by_key(|(rows, ..)| *rows);
+        let nothing = "it has no timings; a table needs a column of worker counts and one of times, such as `workers,seconds`";
+        return Err(largest.map_or(Error::Unusable(nothing.into()), |(.., error)| error));
+    };
+    // Speedups beside times were worked out from them.
+    let derived = parts.extract_if(.., |part| {
+        part.kind == Kind::Speedup && kind != Kind::Speedup
+    });
+    let mut left_out: Vec<String> = derived.map(|part| part.name).collect();
+    left_out.extend(unread.into_iter().map(|(_, name, _)| name));
+
+    let mut study = Study {
+        title: name.into(),
+        ..Study::default()
+    };
+    let mut readings = Vec::new();
+    let several = parts.len() > 1;
+    for mut part in parts {
+        if several {
+            qualify(&mut part.series, &part.name);
+            part.reading = format!("in “{}”, {}", part.name, part.reading);
+        }
+        study.series.append(&mut part.series);
+        readings.push(part.reading);
+    }
+    if !left_out.is_empty() {
+        let names = left_out.iter().map(|name| format!("“{name}”"));
+        readings.push(format!("not read: {}", text::list(names)));
+    }
+    study.method.readings = vec![format!("{name}: {}.", readings.join("; "))];
+    Ok(study)
+}
+
+/// Puts what tells these series from others in front of their names.
+fn qualify(series: &mut [Series], qualifier: &str) {
+    for series in series {
+        series.name = join([qualifier, &series.name]);
+    }
+}
+
+/// The parts of a name that are not empty.
+fn join<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+    let parts: Vec<&str> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+    parts.join(", ")
+}
+
+/// The studies of several files as one. Their series stay apart, unless each file holds just one
+/// worker count: then the files are the points.
+pub fn combine(mut studies: Vec<Study>) -> Study {
+    if studies.len() == 1 {
+        return studies.remove(0);
+    }
+    let are_points = !studies.iter().any(has_two_counts);
+    let mut all = Study {
+        title: text::list(studies.iter().map(|study| &study.title)),
+        ..Study::default()
+    };
+    // What holds of one machine or command need not hold of the others.
+    let same_machine = studies
+        .array_windows()
+        .all(|[a, b]| a.method.machine == b.method.machine);
+    all.method.machine = studies
+        .first()
+        .filter(|_| same_machine)
+        .and_then(|study| study.method.machine.clone());
+    all.method.confined = studies.iter().all(|study| study.method.confined);
+    all.method.through_launcher = studies.iter().all(|study| study.method.through_launcher);
+    for mut study in studies {
+        all.method.readings.append(&mut study.method.readings);
+        if !are_points {
+            qualify(&mut study.series, &study.title);
+        }
+        for series in study.series {
+            let is_same = |other: &&mut Series| {
+                (&other.name, other.unit, &other.measure)
+                    == (&series.name, series.unit, &series.measure)
+            };
+            match all
+                .series
+                .iter_mut()
+                .filter(|_| are_points && series.measure != Measure::Speedup)
+                .find(is_same)
+            {
+                Some(same) => samples::merge(&mut same.points, series.points),
+                None => all.series.push(series),
+            }
+        }
+    }
+    all
+}
+
+/// Whether some series has two worker counts, without which nothing can be said of scaling.
+pub fn has_two_counts(study: &Study) -> bool {
+    let varies = |series: &Series| {
+        series
+            .points
+            .array_windows()
+            .any(|[a, b]| a.workers != b.workers)
+    };
+    study.series.iter().any(varies)
+}

@@ -1,0 +1,47 @@
+//! `workspan analyze`: a saved study, or timings from anywhere.
+
+mod load;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use workspan_formats::store::Store;
+use workspan_formats::timings;
+
+use crate::output::OutputArgs;
+use crate::verdict::{self, AnalysisArgs};
+pub use load::ImportArgs;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A saved study or profile; a table (CSV, Markdown, text, xlsx, ods); the output of hyperfine,
+    /// Google Benchmark, Extra-P, Cilkscale or sacct; a folder of logs; or - for standard input
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    #[command(flatten)]
+    import: ImportArgs,
+
+    #[command(flatten)]
+    analysis: AnalysisArgs,
+
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+pub fn execute(mut args: Args) -> anyhow::Result<ExitCode> {
+    if args.files.is_empty() {
+        let is_piped = !std::io::IsTerminal::is_terminal(&std::io::stdin());
+        anyhow::ensure!(is_piped, "give a file to analyze, or pipe a table in");
+        args.files.push("-".into());
+    }
+    let options = args.analysis.options()?;
+    let study = args.import.load(&args.files)?;
+    // What was measured of a saved study is worth showing, however little it is.
+    anyhow::ensure!(
+        timings::has_two_counts(&study) || args.files.iter().any(|path| Store::holds(path)),
+        "no series has two worker counts, so nothing can be said of scaling\nread {}",
+        study.method.readings.join("\nread ")
+    );
+    verdict::present(&study, &options, &args.output)
+}

@@ -1,0 +1,219 @@
+//! How a sheet is to be read: the options first, then what its names and cells show.
+
+use workspan_model::{WorkerUnit, text};
+
+use super::columns::{Columns, Values};
+use super::groups::Groups;
+use super::names::{Name, Role};
+use super::sheet::Sheet;
+use super::values::ValueColumn;
+use super::{Error, Kind, Options, labels};
+
+/// The part that each column plays.
+pub(super) struct Plan<'a> {
+    pub workers: usize,
+    pub unit: WorkerUnit,
+    pub size: Option<usize>,
+    pub groups: Groups<'a>,
+    pub kind: Kind,
+    pub values: Vec<ValueColumn<'a>>,
+    pub statuses: Vec<(usize, Name)>,
+    /// Columns such as `run`, in which a word such as `mean` marks a summary of other rows.
+    pub markers: Vec<usize>,
+    /// The columns of CPU time in user mode and in the kernel.
+    pub cpu: Option<[usize; 2]>,
+    /// All this in words.
+    pub clauses: Vec<String>,
+}
+
+/// Gives the sheet a column of worker counts out of its labels, if it has none.
+pub(super) fn find_workers(sheet: &mut Sheet, options: &Options) -> Result<(), Error> {
+    if sheet.workers.is_some() {
+        return Ok(());
+    }
+    let mut columns = Columns::new(sheet);
+    columns.claim_values(options)?;
+    for given in options
+        .size_column
+        .iter()
+        .chain(&options.series_columns)
+        .filter(|given| *given != "none")
+    {
+        columns.claim(given)?;
+    }
+    let column = match &options.workers_column {
+        Some(given) => Some(columns.claim(given)?),
+        None if options.workers_from.is_some() => None,
+        None => columns.workers()?.or(sheet.likely_workers),
+    };
+    let has_counts = |&column: &usize| {
+        sheet
+            .table
+            .column(column)
+            .take(100)
+            .any(|cell| cell.starts_with(|c: char| c.is_ascii_digit() || c == '-'))
+    };
+    if let Some(column) = column
+        .filter(has_counts)
+        .filter(|_| options.workers_from.is_none())
+    {
+        sheet.workers = Some(column);
+        return Ok(());
+    }
+    let missing = columns.no_workers();
+    let labelled = column.map_or_else(
+        || [columns.with(Role::Series), columns.with(Role::Unknown)].concat(),
+        |column| vec![column],
+    );
+    for column in labelled {
+        if labels::extract(sheet, column, options.workers_from.as_ref())? {
+            return Ok(());
+        }
+    }
+    Err(match &options.workers_from {
+        Some(pattern) => Error::Ambiguous(format!(
+            "--workers-from '{pattern}' matches no label or command"
+        )),
+        None => missing,
+    })
+}
+
+impl<'a> Plan<'a> {
+    /// `sheet` has been through [`find_workers`].
+    pub fn new(sheet: &'a Sheet, options: &Options) -> Result<Self, Error> {
+        let mut columns = Columns::new(sheet);
+        let workers = sheet.workers.unwrap_or_default();
+        columns.roles[workers] = Role::Aside;
+        let unit = columns.worker_unit(workers);
+        let given_values = columns.claim_values(options)?;
+        let given_series = options
+            .series_columns
+            .iter()
+            .filter(|given| *given != "none");
+        let given_series: Vec<usize> = given_series
+            .map(|given| columns.claim(given))
+            .collect::<Result<_, _>>()?;
+        let size = match options.size_column.as_deref() {
+            Some("none") => None,
+            Some(given) => Some(columns.claim(given)?),
+            None => columns.size(),
+        };
+        let values = given_values.map_or_else(|| columns.values(workers), Ok)?;
+        values
+            .columns
+            .iter()
+            .for_each(|&column| columns.roles[column] = Role::Measured(values.kind));
+
+        let mut groups = Groups::new(sheet, workers, size);
+        let series = split(&mut groups, &columns, given_series, options)?;
+        let readers = ValueColumn::all(&columns, &values, unit, options)?;
+        let from_column = || format!("{} from {}", unit.plural(), sheet.column_name(workers));
+        let mut clauses = vec![
+            sheet.workers_note.clone().unwrap_or_else(from_column),
+            describe(sheet, &values, &readers),
+        ];
+        clauses.extend(size.map(|size| format!("sizes from {}", sheet.column_name(size))));
+        if !series.is_empty() {
+            clauses.push(format!("series by {}", text::list(series)));
+        }
+        let named = |words: &str| {
+            columns.with(Role::Aside).into_iter().find(|&column| {
+                columns.names[column].has(words) && !columns.names[column].has("percent")
+            })
+        };
+        let is_marker = |&column: &usize| {
+            column != workers
+                && columns.names[column]
+                    .has("run rep repeat trial iteration stat statistic aggregate")
+        };
+        Ok(Self {
+            workers,
+            unit,
+            size,
+            groups,
+            kind: values.kind,
+            values: readers,
+            statuses: columns
+                .with(Role::Status)
+                .into_iter()
+                .map(|column| (column, columns.names[column].clone()))
+                .collect(),
+            markers: [columns.with(Role::Aside), columns.with(Role::Unknown)]
+                .concat()
+                .into_iter()
+                .filter(is_marker)
+                .collect(),
+            cpu: named("user")
+                .zip(named("system sys"))
+                .map(Into::into)
+                .filter(|_| values.kind == Kind::Time),
+            clauses,
+        })
+    }
+}
+
+/// Sorts the rows into series, and returns the names of what tells them apart.
+fn split(
+    groups: &mut Groups<'_>,
+    columns: &Columns<'_>,
+    given: Vec<usize>,
+    options: &Options,
+) -> Result<Vec<String>, Error> {
+    let sheet = columns.sheet;
+    let automatic = options.series_columns.is_empty();
+    let mut used = Vec::new();
+    let named = if automatic {
+        columns.with(Role::Series)
+    } else {
+        given
+    };
+    for column in named {
+        // A label for each row, such as `run 7`, names no series.
+        if !automatic || sheet.parameters.contains(&column) || groups.is_shared(column) {
+            let before = groups.names.len();
+            groups.split_by(column)?;
+            used.extend((groups.names.len() > before).then(|| sheet.column_name(column)));
+        }
+    }
+    if automatic {
+        for column in [Role::Unknown, Role::Workers, Role::Size]
+            .map(|role| columns.with(role))
+            .concat()
+        {
+            if groups.is_setting(column) {
+                groups.split_by(column)?;
+                used.push(sheet.column_name(column));
+            }
+        }
+        if groups.split_blocks()? {
+            used.push("block".into());
+        }
+    }
+    Ok(used)
+}
+
+fn describe(sheet: &Sheet, values: &Values, readers: &[ValueColumn<'_>]) -> String {
+    let names = text::list(
+        values
+            .columns
+            .iter()
+            .map(|&column| sheet.column_name(column)),
+    );
+    let mut units: Vec<&str> = readers
+        .iter()
+        .map(|reader| reader.unit_clause.as_str())
+        .collect();
+    units.dedup();
+    let units = units.join(" and");
+    let (what, better) = match values.kind {
+        Kind::Time => ("times", "lower"),
+        Kind::Rate => ("rates", "higher"),
+        Kind::Speedup => ("speedups", "higher"),
+    };
+    let reason = if values.reason.is_empty() {
+        String::new()
+    } else {
+        format!(", {}", values.reason)
+    };
+    format!("{what} from {names}{units} ({better} is better{reason})")
+}

@@ -1,0 +1,192 @@
+//! Tables with a column for each worker count.
+
+use super::names::{self, Name, Role};
+use super::sheet::Sheet;
+use super::{Error, Options, join, labels};
+use crate::table::{Cell, DecimalMark, Table};
+
+/// What `--workers-column` takes to say that the numbers in the header are the worker counts.
+const HEADER: &str = "header";
+/// The name of the measurements, if nothing in the table names them.
+const VALUES: &str = "values";
+
+/// A column that is headed by a worker count.
+struct Counted {
+    column: usize,
+    workers: String,
+    /// The word for the workers, if there is one.
+    key: String,
+    /// The rest of its name, such as `time (s)`.
+    metric: String,
+}
+
+/// The table with one measurement a row.
+pub(super) fn lengthen(table: Table, options: &Options) -> Result<Sheet, Error> {
+    let table = with_numbers_as_header(table);
+    let counted: Vec<Counted> = table
+        .header
+        .iter()
+        .enumerate()
+        .filter_map(|(column, name)| counted(column, name))
+        .collect();
+    let keys: Vec<usize> = (0..counted.first().map_or(0, |first| first.column)).collect();
+    if !is_wide(&table, &keys, &counted, options) {
+        return Ok(Sheet {
+            table,
+            ..Sheet::default()
+        });
+    }
+    let is_measure = |text: &str| matches!(Name::new(text).role(), Role::Measured(_));
+    // Rows may be quantities (`time`, `speedup`) and not programs.
+    let quantities = keys
+        .iter()
+        .copied()
+        .find(|&key| table.column(key).take(100).any(is_measure));
+    let corner = keys.iter().map(|&key| table.header[key].as_str());
+    let measure = corner
+        .clone()
+        .find(|name| is_measure(name))
+        .unwrap_or_default();
+    let words = counted
+        .iter()
+        .map(|counted| counted.key.as_str())
+        .chain(corner)
+        .chain(table.caption.last().map(String::as_str));
+    let unit = words
+        .filter_map(|word| Name::new(word).worker_unit())
+        .next()
+        .unwrap_or_default();
+
+    let keys: Vec<usize> = keys
+        .into_iter()
+        .filter(|&key| Some(key) != quantities)
+        .collect();
+    let key_name = |&key: &usize| match Name::new(&table.header[key]).role() {
+        Role::Workers | Role::Measured(_) => "series",
+        _ => &table.header[key],
+    };
+    let header = keys
+        .iter()
+        .map(key_name)
+        .chain([unit.plural()])
+        .map(String::from)
+        .collect();
+    let mut sheet = Sheet {
+        table: Table::new(header),
+        reshaped: true,
+        workers: Some(keys.len()),
+        ..Sheet::default()
+    };
+    (sheet.table.caption, sheet.table.mark) = (table.caption.clone(), table.mark);
+    sheet.workers_note = Some(format!("{} from the header", unit.plural()));
+    for row in table.rows().filter(|row| !row.cells().eq(&table.header)) {
+        if keys.iter().any(|&key| names::is_aggregate(row.get(key))) {
+            sheet.notes.push(format!(
+                "left out {} (a summary of other rows)",
+                sheet.places(&[row.line])
+            ));
+            continue;
+        }
+        sheet.check_width(&table, &row)?;
+        let mut cells: Vec<&str> = keys.iter().map(|&key| row.get(key)).chain([""]).collect();
+        for counted in &counted {
+            cells[keys.len()] = &counted.workers;
+            let metric = join([
+                quantities.map_or(measure, |key| row.get(key)),
+                &counted.metric,
+            ]);
+            sheet.push_metric(
+                row.line,
+                &cells,
+                if metric.is_empty() { VALUES } else { &metric },
+                row.get(counted.column),
+            )?;
+        }
+    }
+    Ok(sheet)
+}
+
+fn counted(column: usize, name: &str) -> Option<Counted> {
+    if name.parse::<u32>().is_ok() || names::is_reference(name) {
+        return Some(Counted {
+            column,
+            workers: name.into(),
+            key: String::new(),
+            metric: String::new(),
+        });
+    }
+    let [count] = labels::counts(name)[..] else {
+        return None;
+    };
+    Some(Counted {
+        column,
+        workers: count.digits.into(),
+        key: count.key.into(),
+        metric: count.remainder(name),
+    })
+}
+
+fn is_wide(table: &Table, keys: &[usize], counted: &[Counted], options: &Options) -> bool {
+    let is_counts = |&column: &usize| {
+        Name::new(&table.header[column]).role() == Role::Workers
+            && table
+                .column(column)
+                .take(100)
+                .any(|cell| matches!(Cell::read(cell, Some(DecimalMark::Point)), Cell::Number(_)))
+    };
+    let spoken_of = |text: &String| Name::new(text).worker_unit().is_some();
+    // Bare numbers may be sizes, unless they start as small as worker counts do.
+    let are_workers = counted
+        .iter()
+        .any(|counted| !counted.key.is_empty() || ["1", "2"].contains(&counted.workers.as_str()))
+        || table.header[..keys.len()]
+            .iter()
+            .chain(table.caption.last())
+            .any(spoken_of);
+    match options.workers_column.as_deref() {
+        Some(given) => given == HEADER && !counted.is_empty(),
+        None => {
+            are_workers
+                && counted.array_windows().any(|[a, b]| a.workers != b.workers)
+                && !keys.iter().any(is_counts)
+        }
+    }
+}
+
+/// Takes a first row such as `program,1,2,4` for the header, which its numbers hid.
+fn with_numbers_as_header(table: Table) -> Table {
+    let first: Vec<&str> = table.row(0).cells().collect();
+    let labels = first
+        .iter()
+        .take_while(|cell| !Cell::is_value(cell))
+        .count();
+    let numbers: Option<Vec<u64>> = first[labels..]
+        .iter()
+        .map(|cell| cell.parse().ok())
+        .collect();
+    let named = first[..labels]
+        .iter()
+        .any(|label| Name::new(label).role() != Role::Unknown || label.is_empty());
+    let is_header = labels > 0
+        && table.rows().len() > 1
+        && table.header.iter().filter(|name| !name.is_empty()).count() + 1 < first.len().max(2)
+        && table.row(1).get(labels - 1) != first[labels - 1]
+        && numbers.is_some_and(|numbers| {
+            numbers.len() >= if named { 2 } else { 3 }
+                && (numbers.is_sorted_by(|a, b| a < b)
+                    || named && numbers.is_sorted_by(|a, b| a > b))
+        });
+    if !is_header {
+        return table;
+    }
+    let mut promoted = Table::new(first.iter().map(ToString::to_string).collect());
+    (promoted.caption, promoted.mark) = (table.caption.clone(), table.mark);
+    promoted
+        .caption
+        .extend((!table.header.is_empty()).then(|| table.header.join(" ")));
+    table
+        .rows()
+        .skip(1)
+        .for_each(|row| promoted.push(row.line, row.cells()));
+    promoted
+}
