@@ -9,7 +9,9 @@ use serde_json::Value;
 
 /// Published measurements that sit beside the repository.
 pub fn shared_data(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../../shared/data")
+        .join(path)
 }
 
 /// A folder that `workspan` runs in, removed at the end of the test.
@@ -36,14 +38,23 @@ impl Scratch {
     /// `workspan ARGS`, not yet started.
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_workspan"));
-        command.args(args).current_dir(self.0.path()).env_remove("COLUMNS").env_remove("CLICOLOR_FORCE");
+        command
+            .args(args)
+            .current_dir(self.0.path())
+            .env_remove("COLUMNS")
+            .env_remove("CLICOLOR_FORCE");
         command
     }
 
     /// The output of a call that must exit with `status`.
     pub fn exits(&self, status: i32, args: &[&str]) -> Output {
         let output = self.command(args).output().unwrap();
-        assert_eq!(output.status.code(), Some(status), "{args:?}\n{}", String::from_utf8_lossy(&output.stderr));
+        assert_eq!(
+            output.status.code(),
+            Some(status),
+            "{args:?}\n{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         output
     }
 
@@ -68,7 +79,9 @@ impl Scratch {
 /// Asserts that a JSON number is within `tolerance` of `expected`.
 #[track_caller]
 pub fn assert_near(actual: &Value, expected: f64, tolerance: f64) {
-    let near = actual.as_f64().is_some_and(|actual| (actual - expected).abs() <= tolerance);
+    let near = actual
+        .as_f64()
+        .is_some_and(|actual| (actual - expected).abs() <= tolerance);
     assert!(near, "{actual} is not {expected} ± {tolerance}");
 }
 
