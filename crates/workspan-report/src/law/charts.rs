@@ -12,10 +12,11 @@ use crate::chart::{Axis, Chart, Dot, Figure, Graphic, Line, Quantity, Spacing, S
 const LEAST_EXTENT: f64 = 4.0;
 /// A line is drawn through at most this many worker counts.
 const STEPS: u32 = 96;
-/// The spectrum labels at most this many worker counts on a curve.
+/// The spectrum labels about this many worker counts on a curve, or half as many on each of several.
 const LABELS: usize = 12;
 
-/// The speedup first, and then the efficiency, the time and the spectrum, as far as they are known.
+/// The speedup, the efficiency, the time and the spectrum, as far as they are known. The first is
+/// the one for a terminal.
 pub(super) fn figures(family: &Family<'_>) -> Vec<Figure> {
     let plot = Plot::of(family);
     let Some(first) = plot.curves.first() else {
@@ -28,7 +29,7 @@ pub(super) fn figures(family: &Family<'_>) -> Vec<Figure> {
     let mut figures = vec![
         against_workers(
             "Speedup",
-            "Computed from the law.",
+            "Computed from the law. A marker gives the worker count of an answer or an elbow.",
             Axis::speedup(),
             speedups,
         ),
@@ -48,7 +49,13 @@ pub(super) fn figures(family: &Family<'_>) -> Vec<Figure> {
             _ => (Axis::time(), "The time to solution."),
         };
         let times = plot.lines(|point| Some((point.workers, point.time?)));
-        figures.push(against_workers("Time", caption, axis.clone(), times));
+        // Programs that differ in their work can be compared only by their times.
+        let place = if first.law == Law::WorkSpan {
+            0
+        } else {
+            figures.len()
+        };
+        figures.insert(place, against_workers("Time", caption, axis.clone(), times));
         figures.push(plot.spectrum(axis));
     }
     figures
@@ -141,7 +148,9 @@ impl<'a> Plot<'a> {
 
     fn spectrum(&self, time: Axis) -> Figure {
         let doublings = self.extent.log2().floor() as usize;
-        let stride = doublings.div_ceil(LABELS).max(1);
+        let stride = (doublings * self.curves.len().min(2))
+            .div_ceil(LABELS)
+            .max(1);
         let labelled = (0..=doublings).step_by(stride).map(|i| (i as f64).exp2());
         let line = |(colour, curve): (usize, &&Curve)| {
             let counts = sorted(self.counts(curve).into_iter().chain(labelled.clone()));

@@ -23,9 +23,9 @@ pub fn document(curves: &[Curve]) -> Document {
     };
     let mut figures = charts::figures(&family).into_iter();
     // A single number needs no plot in a terminal.
-    let mut speedup = Section::new("").with_all(figures.next());
+    let mut main = Section::new("").with_all(figures.next());
     if first.points.len() < 2 {
-        speedup = speedup.only_on(Medium::Page);
+        main = main.only_on(Medium::Page);
     }
     let cut = (curves.len() > MAX_CURVES).then(|| {
         Block::Note(format!(
@@ -39,7 +39,7 @@ pub fn document(curves: &[Curve]) -> Document {
             .with(table)
             .with(baseline(first))
             .with_all(cut),
-        speedup,
+        main,
         Section::new("").with_all(figures).only_on(Medium::Page),
     ];
     document.verdicts = vec![Section::new("").with_all(sentences::verdict(&family))];

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use workspan_model::laws::{PeakRate, Quantity};
-use workspan_model::text::{number, percent};
+use workspan_model::text::{capitalised, number, percent};
 
 use super::{MAX_CURVES, value};
 use crate::chart::{self, Axis, Chart, Figure, Graphic, Line, Spacing, Style};
@@ -87,7 +87,11 @@ fn figure(rates: &[PeakRate]) -> Option<Figure> {
         }
     }
     lines.retain(|line| line.dots.len() > 1);
-    let x = Axis::new(along.to_string(), chart::Quantity::Count, Spacing::Log2);
+    let x = Axis::new(
+        capitalised(&along.to_string()),
+        chart::Quantity::Count,
+        Spacing::Log2,
+    );
     let y = Axis::new(
         format!("Rate ({prefix}FLOP/s)"),
         chart::Quantity::Number,
