@@ -229,12 +229,13 @@ impl Law {
     }
 }
 
-/// The fraction by which a prediction beats the target, or NaN where there is no prediction.
+/// By how much a prediction beats the target, or NaN where there is no prediction. A logarithm
+/// still tells the better of two that both miss by far.
 fn margin(point: Result<Point, LawError>, (target, wanted): (Quantity, f64)) -> f64 {
     let achieved = point.map_or(f64::NAN, |point| point.measure(target));
     match target {
-        Quantity::Deadline => wanted / achieved - 1.0,
-        _ => achieved / wanted - 1.0,
+        Quantity::Deadline => (wanted / achieved).ln(),
+        _ => (achieved / wanted).ln(),
     }
 }
 

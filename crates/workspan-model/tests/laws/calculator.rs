@@ -79,6 +79,12 @@ fn a_target_near_a_peak_is_found_on_the_rising_side() {
 }
 
 #[test]
+fn a_target_that_is_missed_by_far_still_gets_the_true_limit() {
+    let curve = ask(&AMDAHL, &[(Workers, 8.0), (Speedup, 1e30)]);
+    assert_near(curve.solution.unwrap().point.speedup, 8.0, 1e-9);
+}
+
+#[test]
 fn amdahls_defaulted_quantities_can_be_solved_for() {
     let solve = |unknown, known| {
         let values = [(Serial, 0.01), (Workers, 10.0), (Deadline, 2.09), known];
