@@ -94,7 +94,7 @@ pub fn tell(line: &str) {
 }
 
 /// Replaces the file whole or not at all, creating its folder.
-fn write_file(path: &Path, contents: &[u8]) -> anyhow::Result<()> {
+pub fn write_file(path: &Path, contents: &[u8]) -> anyhow::Result<()> {
     let write = || -> io::Result<()> {
         path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
         let mut file = AtomicWriteFile::open(path)?;

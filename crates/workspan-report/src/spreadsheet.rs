@@ -44,9 +44,11 @@ fn fields(column: &Column, cell: &Cell) -> Vec<String> {
 
 fn field(cell: &Cell) -> String {
     match cell {
-        Cell::Exact(value) | Cell::Number(value) | Cell::Factor(value) | Cell::Percent(value) => {
-            value.to_string()
-        }
+        Cell::Exact(value)
+        | Cell::Number(value)
+        | Cell::Precise(value)
+        | Cell::Factor(value)
+        | Cell::Percent(value) => value.to_string(),
         Cell::Time(time) => time.0.to_string(),
         Cell::Empty | Cell::Text(_) | Cell::Range(_) => inert(&cell.text()),
     }

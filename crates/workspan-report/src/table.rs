@@ -31,6 +31,8 @@ pub enum Cell {
     Exact(f64),
     /// A number that is shown to three significant digits.
     Number(f64),
+    /// A number that is shown to seven decimals, so that small changes line up.
+    Precise(f64),
     /// A speedup or another ratio.
     Factor(f64),
     /// A fraction that is shown as a percentage.
@@ -115,6 +117,7 @@ impl Cell {
             Self::Text(words) => crate::document::printable(words),
             Self::Exact(value) => text::exact(*value),
             Self::Number(value) => text::number(*value),
+            Self::Precise(value) => format!("{value:.7}"),
             Self::Factor(ratio) => text::factor(*ratio),
             Self::Percent(fraction) => text::percent(*fraction),
             Self::Time(time) => time.to_string(),
