@@ -9,7 +9,7 @@ use serde_json::json;
 use workspan_formats::store::{History, Launcher, Plan, Purpose, Slurm, Store, Word};
 use workspan_launch::process::signals;
 use workspan_launch::slurm::{self, Batch, JobStatus};
-use workspan_launch::{Site, unfinished_cases};
+use workspan_launch::{Error, Site, unfinished_cases};
 use workspan_model::{Seconds, text};
 
 use super::args::{Args, SavedArgs};
@@ -34,7 +34,7 @@ pub fn submit_new(
     let folder = folder::choose(plan, &args.output);
     match batch.fit_to_partition() {
         // The scripts can be read on a machine without Slurm.
-        Err(workspan_launch::Error::NoCommand { .. }) if args.study.dry_run => {}
+        Err(Error::NoCommand { .. } | Error::Helper { .. }) if args.study.dry_run => {}
         fitted => fitted?,
     }
     if args.study.dry_run {
