@@ -208,6 +208,13 @@ impl Table {
             } else if let Some(parts) = Parts::of(text) {
                 match marks(parts.digits) {
                     Marks::Shown(mark) => return Some(mark),
+                    // As in `0m3,2s`.
+                    Marks::None
+                        if parts.unit.contains(',')
+                            && matches!(Cell::read(text, None), Cell::Time(_)) =>
+                    {
+                        return Some(DecimalMark::Comma);
+                    }
                     Marks::Open(mark) if open.is_none() => open = Some((mark, parts)),
                     _ => {}
                 }

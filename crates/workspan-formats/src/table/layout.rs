@@ -1,10 +1,7 @@
 //! From text to rows of cells: delimited, Markdown, or columns set apart by whitespace.
 
-use std::ops::Range;
-
 use super::sections::Sections;
-use super::{Cell, DecimalMark, Error, Table};
-use crate::duration::Unit;
+use super::{Cell, DecimalMark, Error, Table, aligned};
 
 /// How many lines with a digit decide the layout.
 const SAMPLE: usize = 200;
@@ -29,12 +26,12 @@ pub fn parse(text: &str) -> Result<Vec<Table>, Error> {
     } else if let Some(delimiter) = delimiter(text) {
         return delimited(text, delimiter, sections);
     } else {
-        aligned(text, &mut sections)?;
+        aligned::read(text, &mut sections)?;
     }
     Ok(sections.finish())
 }
 
-fn is_rule(line: &str) -> bool {
+pub(super) fn is_rule(line: &str) -> bool {
     line.chars().all(|c| "-=:|+ \t".contains(c))
         && (line.contains("--") || line.contains("==") || line.contains(":-"))
         && !line.contains("| |")
@@ -103,7 +100,7 @@ fn tabs_align(sample: &[&str]) -> bool {
 }
 
 /// A cell without the padding and the quotes around it.
-fn bare(cell: &str) -> &str {
+pub(super) fn bare(cell: &str) -> &str {
     let cell = cell.trim();
     let unquoted = cell
         .strip_prefix('"')
@@ -171,127 +168,4 @@ fn markdown(text: &str, sections: &mut Sections) -> Result<(), Error> {
         inside = true;
     }
     Ok(())
-}
-
-/// Columns set apart by whitespace. A ruler of dashes, as `sacct` prints, shows the blank cells.
-fn aligned(text: &str, sections: &mut Sections) -> Result<(), Error> {
-    let mut ruler = Vec::new();
-    let mut cells = Vec::new();
-    // The last row of values that had every cell, and their number.
-    let mut full = None;
-    sections.blocks = true;
-    for (text, line) in text.lines().zip(1..) {
-        if is_rule(text) {
-            ruler = spans(text).collect();
-            continue;
-        }
-        cells.clear();
-        if !cut(text, &ruler, &mut cells) {
-            cells.clear();
-            words(text, &mut cells);
-            match full {
-                _ if !cells.iter().any(|cell| Cell::is_value(cell)) => full = None,
-                Some((above, width)) if cells.len() < width => align(text, &mut cells, above),
-                _ => full = Some((text, cells.len())),
-            }
-        }
-        sections.row(line, cells.iter().copied(), Some(text))?;
-    }
-    Ok(())
-}
-
-/// Puts the cells of a short line in the columns of the full line that they stand nearest to.
-fn align<'a>(line: &'a str, cells: &mut Vec<&'a str>, full_line: &str) {
-    let mut full = Vec::new();
-    words(full_line, &mut full);
-    if full.len() > SAMPLE_CELLS || full_line.len() > 100 * SAMPLE_CELLS {
-        return;
-    }
-    let middle = |line: &str, cell: &str| {
-        let advance = |position: usize, c| {
-            if c == '\t' {
-                (position / 8 + 1) * 8
-            } else {
-                position + 1
-            }
-        };
-        line[..offset(line, cell)].chars().fold(0, advance) + cell.len() / 2
-    };
-    let columns: Vec<usize> = full.iter().map(|cell| middle(full_line, cell)).collect();
-    let nearest = |cell: &&str| {
-        let position = middle(line, cell);
-        (0..columns.len()).min_by_key(|&column| columns[column].abs_diff(position))
-    };
-    let places: Vec<usize> = cells.iter().filter_map(nearest).collect();
-    if places.is_sorted_by(|a, b| a < b) {
-        let mut placed = vec![""; columns.len()];
-        places
-            .into_iter()
-            .zip(&*cells)
-            .for_each(|(column, cell)| placed[column] = cell);
-        *cells = placed;
-    }
-}
-
-/// Where a part of a line starts.
-fn offset(line: &str, part: &str) -> usize {
-    part.as_ptr().addr() - line.as_ptr().addr()
-}
-
-/// Where the words of a line are.
-fn spans(line: &str) -> impl Iterator<Item = Range<usize>> {
-    line.split_ascii_whitespace().map(move |word| {
-        let start = offset(line, word);
-        start..start + word.len()
-    })
-}
-
-/// Cuts a line under a ruler, unless a word lies across a gap.
-fn cut<'a>(line: &'a str, ruler: &[Range<usize>], cells: &mut Vec<&'a str>) -> bool {
-    if ruler.len() < 2 || line.contains('\t') {
-        return false;
-    }
-    let mut words = spans(line).peekable();
-    for column in ruler {
-        let mut within = std::iter::from_fn(|| {
-            words.next_if(|w| column.start <= w.start && w.end <= column.end)
-        });
-        let cell = within
-            .next()
-            .map(|first| first.start..within.last().map_or(first.end, |last| last.end));
-        cells.push(cell.map_or("", |cell| &line[cell]));
-    }
-    words.next().is_none()
-}
-
-/// Splits a line at whitespace, but keeps a unit, a spread or a remark with the word before it.
-pub(super) fn words<'a>(line: &'a str, cells: &mut Vec<&'a str>) {
-    let mut cell: Option<Range<usize>> = None;
-    for span in spans(line) {
-        let word = &line[span.clone()];
-        if word == "#" && cell.is_some() {
-            break;
-        }
-        let joins = |cell: &Range<usize>| {
-            let before = &line[cell.clone()];
-            let after_number = before.ends_with(|c: char| c.is_ascii_digit());
-            let is_unit = || {
-                word.starts_with(char::is_alphabetic)
-                    && (Unit::named(word).is_some() || word.contains("/s"))
-            };
-            word.starts_with(['(', '[', '±', '%'])
-                || before.ends_with('±')
-                || after_number && is_unit() && Cell::is_value(before)
-                || before.starts_with('"') && !before.ends_with('"')
-                || word.ends_with([')', ']']) && !word.contains(['(', '['])
-        };
-        cell = match cell {
-            Some(cell) if joins(&cell) => Some(cell.start..span.end),
-            done => {
-                cells.extend(done.map(|cell| bare(&line[cell])));
-                Some(span)
-            }
-        };
-    }
-    cells.extend(cell.map(|cell| bare(&line[cell])));
 }

@@ -3,6 +3,7 @@
 //! Every layout becomes the same [`Table`] of text cells, and [`Cell`] is the one reader of a cell.
 //! What the columns mean is for the caller to say.
 
+mod aligned;
 mod cell;
 mod layout;
 mod sections;
@@ -96,6 +97,15 @@ impl Table {
         }
         self.row_ends
             .push((line as u32, self.cell_ends.len() as u32));
+    }
+
+    /// Removes the last row.
+    pub(crate) fn pop(&mut self) {
+        self.row_ends.pop();
+        self.cell_ends
+            .truncate(self.row_ends.last().map_or(0, |&(_, end)| end as usize));
+        self.text
+            .truncate(self.cell_ends.last().map_or(0, |&end| end as usize));
     }
 
     /// Refuses a table that has grown, by being rearranged, past what a file could hold.

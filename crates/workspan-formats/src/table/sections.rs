@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::mem;
 
-use super::{Cell, DecimalMark, Error, MAX_COLUMNS, MAX_TABLES, Table, layout};
+use super::{Cell, DecimalMark, Error, MAX_COLUMNS, MAX_TABLES, Table, aligned};
 use crate::duration::Unit;
 
 /// How many lines of text above a table are kept.
@@ -30,14 +30,10 @@ impl Words {
         if delimited && (!self.comment || self.cells.len() == width) {
             return Some(self.cells.clone());
         }
-        let spaced = self
-            .text
-            .split('\t')
-            .flat_map(|part| part.split("  "))
-            .map(str::trim);
+
         let mut words = Vec::new();
-        layout::words(&self.text, &mut words);
-        [spaced.filter(|name| !name.is_empty()).collect(), words]
+        aligned::words(&self.text, &mut words);
+        [aligned::spaced(&self.text).collect(), words]
             .into_iter()
             .find(|names| names.len() == width && !names.iter().any(|name| Cell::is_value(name)))
             .map(|names| names.into_iter().map(String::from).collect())
@@ -92,11 +88,17 @@ impl Sections {
         }
         let blank_lines = line.saturating_sub(mem::replace(&mut self.last_line, line) + 1);
         let continues = self.pending.is_empty() && !self.table.header.is_empty();
-        let comment = first.starts_with('#') || first.starts_with("//");
+        // A spreadsheet's errors, such as `#REF!`, are cells.
+        let is_error = first.ends_with(['!', '?']) && !first.contains(' ') || first == "#N/A";
+        let comment = first.starts_with('#') && !is_error || first.starts_with("//");
+        let follows_header = self
+            .pending
+            .back()
+            .is_some_and(|words| !words.aligned && words.filled().count() >= 2);
         let is_data = if self.verbatim {
             true
         } else if Cell::is_value(first) {
-            continues || filled.next().is_some()
+            continues || follows_header || filled.next().is_some()
         } else {
             // A sentence has a number too, and a row of failures has none.
             let values = filled.clone().filter(|cell| Cell::is_value(cell));

@@ -312,6 +312,29 @@ impl<'a> Columns<'a> {
         self.best_of(kind, columns, reason)
     }
 
+    /// Refuses times that a rate beside them contradicts, as it does when each run has a fixed
+    /// duration, or when the time is one request's.
+    pub fn check_against_rate(&self, values: &Values, workers: usize) -> Result<(), Error> {
+        let rate = self
+            .with(Role::Measured(Kind::Rate))
+            .into_iter()
+            .find(|&rate| self.names[rate].per_worker().is_none());
+        let (Kind::Time, Some(rate), time) = (values.kind, rate, values.columns[0]) else {
+            return Ok(());
+        };
+        let [times, rates] = [time, rate].map(|column| self.trend(column, workers));
+        let work_ratio = (times.1 * rates.1) / (times.0 * rates.0);
+        if work_ratio.max(work_ratio.recip()) > CLEAR_TREND {
+            return Err(Error::Ambiguous(format!(
+                "{} give different speedups; choose with {} or {}",
+                self.list(&[time, rate]),
+                self.sheet.flag("time", time),
+                self.sheet.flag("rate", rate)
+            )));
+        }
+        Ok(())
+    }
+
     /// A column's numbers with their worker counts.
     fn pairs(&self, column: usize, workers: usize) -> impl Iterator<Item = (f64, f64)> + Clone {
         let table = &self.sheet.table;
@@ -400,6 +423,12 @@ fn role(sheet: &Sheet, column: usize, name: &Name) -> Role {
         }
         Role::Series if by_cells == Some(Role::Workers) => Role::Workers,
         Role::Series | Role::Unit | Role::Aside => role,
+        // The index of a data frame.
+        Role::Unknown
+            if column == 0 && numeric && table.header.first().is_some_and(String::is_empty) =>
+        {
+            Role::Aside
+        }
         // One bad cell must not hide a column, nor hand its place to another.
         Role::Workers | Role::Measured(_) if sample(table, column).any(starts_with_number) => role,
         Role::Size if numeric => role,
@@ -453,7 +482,7 @@ fn number(text: &str, mark: Option<DecimalMark>) -> Option<f64> {
     }
 }
 
-fn varies(table: &Table, column: usize) -> bool {
+pub(super) fn varies(table: &Table, column: usize) -> bool {
     let mut cells = table.column(column).filter(|cell| !cell.is_empty());
     cells
         .next()

@@ -36,7 +36,16 @@ impl<'a> Groups<'a> {
     pub fn split_by(&mut self, column: usize) -> Result<(), Error> {
         let table = &self.sheet.table;
         let name = table.header.get(column).filter(|name| !name.is_empty());
-        self.split(filled_down(table, column), |value| {
+        // Typed names differ in case by accident, but commands and single letters on purpose.
+        let is_typed = !self.sheet.parameters.contains(&column);
+        let (mut spellings, mut firsts) = (FxHashMap::default(), FxHashMap::default());
+        let values = filled_down(table, column).map(|value| match value.len() {
+            3.. if is_typed => *spellings
+                .entry(value)
+                .or_insert_with(|| *firsts.entry(value.to_lowercase()).or_insert(value)),
+            _ => value,
+        });
+        self.split(values, |value| {
             match (name, Cell::read(value, Some(DecimalMark::Point))) {
                 (Some(name), Cell::Number(_)) => format!("{name}={value}"),
                 _ => value.into(),

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::sheet::Sheet;
-use super::{Error, json, labels, names::Name};
+use super::{
+    Error, json, labels,
+    names::{Name, Role},
+};
 use crate::table::{self, Table};
 
 const TOOL: &str = "hyperfine";
@@ -108,10 +111,17 @@ pub(super) fn from_table(table: &Table) -> Result<Option<Sheet>, Error> {
         .iter()
         .enumerate()
         .filter_map(|(column, name)| {
-            let known = Name::new(name)
-                .has("command mean stddev median user system min max relative")
-                && !name.starts_with("parameter");
-            Some((column, name.strip_prefix("parameter_").unwrap_or(name))).filter(|_| !known)
+            let known = column != command
+                && matches!(
+                    Name::new(name).role(),
+                    Role::Workers | Role::Size | Role::Series
+                );
+            match name.split_once(['_', ' ']) {
+                Some((prefix, name)) if prefix.eq_ignore_ascii_case("parameter") => {
+                    Some((column, name))
+                }
+                _ => (known || name == "parameter").then_some((column, name.as_str())),
+            }
         });
     let parameters: Vec<(usize, &str)> = parameters.collect();
     let benchmark = |row: table::Row<'_>| {
@@ -222,10 +232,16 @@ fn templates(benchmarks: &[Benchmark]) -> Vec<String> {
         }
         ordinals.push(ordinal);
     }
-    let templates: Vec<String> = instances
+    let mut templates: Vec<String> = instances
         .iter()
         .map(|instances| template(instances))
         .collect();
+    let mut taken = FxHashSet::default();
+    for (template, number) in templates.iter_mut().zip(1..) {
+        if !taken.insert(template.clone()) {
+            *template += &format!(" (command {number})");
+        }
+    }
     let name = |(benchmark, ordinal): (&Benchmark, Option<usize>)| {
         ordinal
             .map_or(&benchmark.command, |ordinal| &templates[ordinal])

@@ -71,7 +71,7 @@ pub enum Error {
     #[error(transparent)]
     Table(#[from] table::Error),
     /// It is broken JSON, or lacks what its tool always writes.
-    #[error("its JSON cannot be read: {0}")]
+    #[error("its JSON cannot be read")]
     Json(#[from] serde_json::Error),
     /// A value is wrong.
     #[error("{place}: {problem}")]
@@ -119,9 +119,10 @@ fn from_text(text: &str, options: &Options) -> Result<Vec<Sheet>, Error> {
 
 fn from_tables(tables: Vec<Table>, options: &Options) -> Result<Vec<Sheet>, Error> {
     let mut sheets: Vec<Sheet> = Vec::new();
-    for table in tables {
+    for mut table in tables {
         gbench::refuse_csv(&table)?;
-        let sheet = if let Some(sheet) = hyperfine::from_table(&table)? {
+        let totals = without_totals(&mut table);
+        let mut sheet = if let Some(sheet) = hyperfine::from_table(&table)? {
             sheet
         } else if let Some(sheet) = cilkscale::read(&table)? {
             sheet
@@ -130,12 +131,32 @@ fn from_tables(tables: Vec<Table>, options: &Options) -> Result<Vec<Sheet>, Erro
         } else {
             wide::lengthen(table, options)?
         };
+        sheet.totals.extend(totals);
         match sheets.last_mut() {
-            Some(last) if last.is_continued_by(&sheet) => last.append(&sheet.table),
+            Some(last) if last.is_continued_by(&sheet) => last.append(sheet),
             _ => sheets.push(sheet),
         }
     }
     Ok(sheets)
+}
+
+/// Removes the rows such as `Total` from the foot of a table, and returns their lines.
+fn without_totals(table: &mut Table) -> Vec<usize> {
+    let mut lines = Vec::new();
+    let rows = table.rows().len();
+    for last in (2..rows).rev().take(8) {
+        let row = table.row(last);
+        let label = row.cells().enumerate().find(|(_, cell)| !cell.is_empty());
+        // A label that recurs is a series, such as the total of some phases.
+        if !label.is_some_and(|(column, label)| {
+            names::is_aggregate(label) && table.column(column).take(last).all(|cell| cell != label)
+        }) {
+            break;
+        }
+        lines.insert(0, row.line);
+        table.pop();
+    }
+    lines
 }
 
 /// The series of one sheet, and how they were read.

@@ -12,7 +12,7 @@ const WORKER_LETTERS: &str = "p np nt j nthr ncpu";
 const TIME: &str = "time times duration elapsed wall wallclock latency makespan took secs tts";
 const TIME_FILLER: &str = "time times duration elapsed wall wallclock walltime clock runtime total overall real run execution exec in t trial rep repeat per iteration step";
 const CPU_TIME: &str = "user usr utime sys system stime cpu cputime totalcpu kernel";
-const RATE: &str = "rate throughput bandwidth bw fom speed performance perf fps qps tps rps iops ips mips mbps gbps kbps mlups glups gups hz mops";
+const RATE: &str = "rate throughput bandwidth bw fom fps qps tps rps iops ips mips mbps gbps kbps mlups glups gups hz mops";
 const COUNTED: &str = "ops op b kb mb gb bytes items req reqs requests msgs messages rows frames steps timesteps tokens events iter iters iterations it samples tx txn";
 const AVERAGE: &str = "mean avg average median med";
 const EXTREME: &str = "min minimum best fastest max maximum worst slowest";
@@ -22,7 +22,7 @@ const MODELS: &str = "linear amdahl gustafson model fit optimal";
 /// Not a time, even beside a word for one.
 const NOT_ELAPSED: &str = "relative ratio factor fraction normalized normalised start started finish submit timestamp stamp date datetime limit timelimit timeout queue wait memory mem rss overhead cost energy saved saving faster karp";
 /// What differs between the repeats of one measurement.
-const INCIDENTAL: &str = "run runs rep reps repeat repeats repetition trial iteration iter sample round attempt seed id jobid index idx host hostname nodelist note notes comment comments remark remarks";
+const INCIDENTAL: &str = "i replicate replica measurement run runs rep reps repeat repeats repetition trial iteration iter sample round attempt seed id jobid index idx host hostname nodelist note notes comment comments remark remarks";
 const SIZE: &str = "size n problem input array matrix grid data dataset length elements atoms particles cells points unknowns dofs";
 const SERIES: &str = "series name label program benchmark workload variant implementation impl algorithm method version config configuration case test application app command tag region";
 const STATUS: &str = "status state exit exitcode code returncode return rc outcome result success succeeded ok passed valid";
@@ -169,10 +169,7 @@ impl Name {
                 self.has_time_word() || self.stated_unit().is_some(),
                 Some(Kind::Time),
             ),
-            (
-                self.is_rate() && !self.has("performance perf speed"),
-                Some(Kind::Rate),
-            ),
+            (self.is_rate(), Some(Kind::Rate)),
             (self.has("speedup speedups"), Some(Kind::Speedup)),
             (self.has("efficiency memory"), None),
         ]
@@ -187,7 +184,9 @@ impl Name {
 
     fn is_time(&self) -> bool {
         // Alone, an S is as likely a speedup.
-        self.has_time_word() || self.unit().is_some() && self.words != ["s"]
+        self.has_time_word()
+            || self.words == ["real"]
+            || self.unit().is_some() && self.words != ["s"]
     }
 
     fn is_rate(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use workspan_model::{WorkerUnit, text};
 
-use super::columns::{Columns, Values};
+use super::columns::{Columns, Values, varies};
 use super::groups::Groups;
 use super::names::{Name, Role};
 use super::sheet::Sheet;
@@ -99,6 +99,12 @@ impl<'a> Plan<'a> {
             None => columns.size(),
         };
         let values = given_values.map_or_else(|| columns.values(workers), Ok)?;
+        if options.values.is_none()
+            && !options.weak
+            && !size.is_some_and(|size| varies(&sheet.table, size))
+        {
+            columns.check_against_rate(&values, workers)?;
+        }
         values
             .columns
             .iter()

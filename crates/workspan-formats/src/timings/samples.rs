@@ -18,6 +18,8 @@ use crate::table::{self, Cell, DecimalMark, Row};
 /// The most points in one table. Repeats do not count.
 const MAX_POINTS: usize = 100_000;
 
+const SUMMARY: &str = "a summary of other rows";
+
 pub(super) fn read(sheet: &mut Sheet, options: &Options) -> Result<Part, Error> {
     plan::find_workers(sheet, options)?;
     let plan = Plan::new(sheet, options)?;
@@ -98,9 +100,14 @@ impl<'a> Reader<'a> {
                 ..Series::default()
             })
         });
+        // Counts and sizes seldom show a decimal mark of their own.
+        let comma = plan.values[0]
+            .mark
+            .filter(|&mark| mark == DecimalMark::Comma);
         let mark = |column| {
             options
                 .decimal_mark
+                .or(comma)
                 .or_else(|| sheet.table.decimal_mark(column))
         };
         Ok(Self {
@@ -111,7 +118,9 @@ impl<'a> Reader<'a> {
             per_group,
             series: series.collect(),
             points: FxHashMap::default(),
-            left_out: Vec::new(),
+            left_out: Vec::from_iter(
+                (!sheet.totals.is_empty()).then(|| (SUMMARY, sheet.totals.clone())),
+            ),
         })
     }
 
@@ -129,7 +138,7 @@ impl<'a> Reader<'a> {
             .iter()
             .any(|&column| names::is_aggregate(row.get(column)))
         {
-            self.leave_out("a summary of other rows", row);
+            self.leave_out(SUMMARY, row);
             return Ok(());
         }
         let count = match self.workers(workers) {
@@ -201,7 +210,7 @@ impl<'a> Reader<'a> {
             .iter()
             .any(|value| Cell::is_value(row.get(value.column)));
         if row.cells().any(names::is_aggregate) {
-            self.leave_out("a summary of other rows", row);
+            self.leave_out(SUMMARY, row);
         } else if !is_measured && !Cell::is_value(text) || text.is_empty() && self.sheet.reshaped {
             self.leave_out("no worker count", row);
         } else {

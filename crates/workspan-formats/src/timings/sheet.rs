@@ -35,6 +35,8 @@ pub(super) struct Sheet {
     pub workers_note: Option<String>,
     /// The first row and the caption of each block after the first.
     pub blocks: Vec<(usize, Vec<String>)>,
+    /// The lines of rows that summed up others, and are gone.
+    pub totals: Vec<usize>,
     /// Clauses for the line on how it was read.
     pub notes: Vec<String>,
 }
@@ -91,7 +93,9 @@ impl Sheet {
             && Name::of_caption(&other.caption).kinds().is_empty()
     }
 
-    pub fn append(&mut self, block: &Table) {
+    pub fn append(&mut self, mut next: Self) {
+        self.totals.append(&mut next.totals);
+        let block = &next.table;
         self.blocks
             .push((self.table.rows().len(), block.caption.clone()));
         for row in block.rows() {

@@ -35,7 +35,7 @@ pub(super) struct ValueColumn<'a> {
     /// How its unit was settled, as it follows its name in a sentence.
     pub unit_clause: String,
     kind: Kind,
-    mark: Option<DecimalMark>,
+    pub mark: Option<DecimalMark>,
     /// The unit of bare numbers.
     unit: Unit,
     unit_column: Option<usize>,
@@ -215,7 +215,7 @@ impl<'a> ValueColumn<'a> {
             (Cell::Missing, _) => return Ok(Value::Missing),
             (Cell::Ambiguous, _) => return Err(wrong(SAY_MARK)),
             (Cell::Text, _)
-                if !text.contains(|c: char| c.is_ascii_digit())
+                if !text.contains(char::is_numeric)
                     || text.starts_with('>')
                     || names::failure(text).is_some() =>
             {

@@ -1,7 +1,9 @@
 //! Tables with a column for each worker count.
 
+use workspan_model::text;
+
 use super::names::{self, Name, Role};
-use super::sheet::Sheet;
+use super::sheet::{Sheet, quoted};
 use super::{Error, Options, join, labels};
 use crate::table::{Cell, DecimalMark, Table};
 
@@ -57,10 +59,23 @@ pub(super) fn lengthen(table: Table, options: &Options) -> Result<Sheet, Error> 
         .next()
         .unwrap_or_default();
 
-    let keys: Vec<usize> = keys
-        .into_iter()
-        .filter(|&key| Some(key) != quantities)
-        .collect();
+    // To the right of the counts are further labels, and figures that were worked out.
+    let is_counted = |column: &usize| {
+        counted
+            .binary_search_by_key(column, |counted| counted.column)
+            .is_ok()
+    };
+    let is_label = |&column: &usize| {
+        column < keys.len()
+            || !Cell::is_value(table.row(0).get(column))
+            || matches!(
+                Name::new(&table.header[column]).role(),
+                Role::Size | Role::Series
+            )
+    };
+    let others =
+        (0..table.header.len()).filter(|column| Some(*column) != quantities && !is_counted(column));
+    let (keys, unread): (Vec<usize>, Vec<usize>) = others.partition(is_label);
     let key_name = |&key: &usize| match Name::new(&table.header[key]).role() {
         Role::Workers | Role::Measured(_) => "series",
         _ => &table.header[key],
@@ -79,12 +94,13 @@ pub(super) fn lengthen(table: Table, options: &Options) -> Result<Sheet, Error> 
     };
     (sheet.table.caption, sheet.table.mark) = (table.caption.clone(), table.mark);
     sheet.workers_note = Some(format!("{} from the header", unit.plural()));
+    let unread = text::list(unread.iter().map(|&column| quoted(&table.header[column])));
+    sheet
+        .notes
+        .extend((!unread.is_empty()).then(|| format!("left out {unread} (no worker count)")));
     for row in table.rows().filter(|row| !row.cells().eq(&table.header)) {
-        if keys.iter().any(|&key| names::is_aggregate(row.get(key))) {
-            sheet.notes.push(format!(
-                "left out {} (a summary of other rows)",
-                sheet.places(&[row.line])
-            ));
+        if table.rows().len() > 1 && keys.iter().any(|&key| names::is_aggregate(row.get(key))) {
+            sheet.totals.push(row.line);
             continue;
         }
         sheet.check_width(&table, &row)?;
@@ -106,11 +122,19 @@ pub(super) fn lengthen(table: Table, options: &Options) -> Result<Sheet, Error> 
     Ok(sheet)
 }
 
+fn whole(text: &str) -> Option<u64> {
+    match Cell::read(text, Some(DecimalMark::Point)) {
+        Cell::Number(number) if number as u64 as f64 == number => Some(number as u64),
+        _ => None,
+    }
+}
+
 fn counted(column: usize, name: &str) -> Option<Counted> {
-    if name.parse::<u32>().is_ok() || names::is_reference(name) {
+    let number = whole(name).map(|count| count.to_string());
+    if let Some(workers) = number.or_else(|| names::is_reference(name).then(|| name.into())) {
         return Some(Counted {
             column,
-            workers: name.into(),
+            workers,
             key: String::new(),
             metric: String::new(),
         });
@@ -160,10 +184,7 @@ fn with_numbers_as_header(table: Table) -> Table {
         .iter()
         .take_while(|cell| !Cell::is_value(cell))
         .count();
-    let numbers: Option<Vec<u64>> = first[labels..]
-        .iter()
-        .map(|cell| cell.parse().ok())
-        .collect();
+    let numbers: Option<Vec<u64>> = first[labels..].iter().map(|cell| whole(cell)).collect();
     let named = first[..labels]
         .iter()
         .any(|label| Name::new(label).role() != Role::Unknown || label.is_empty());
