@@ -11,6 +11,7 @@ pub mod finding;
 pub mod fit;
 pub mod forecast;
 pub mod formula;
+pub mod hybrid;
 pub mod isoefficiency;
 pub mod laws;
 pub mod machine;

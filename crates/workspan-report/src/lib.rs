@@ -21,6 +21,7 @@ pub mod terminal;
 pub mod compare;
 pub mod forecast;
 pub mod graph;
+mod hybrid;
 pub mod law;
 pub mod profile;
 pub mod proposal;

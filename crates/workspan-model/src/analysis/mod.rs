@@ -30,6 +30,7 @@ pub use curve::Curve;
 pub use point::{CoreTime, Metrics, PointAnalysis, Standing};
 
 use crate::finding::Finding;
+use crate::hybrid::{self, Contest};
 use crate::study::{Measure, Method, Point, Scaling, Series, Study};
 use crate::{WorkerUnit, Workers};
 use outlook::{Outlook, OutlookError, Questions};
@@ -66,6 +67,8 @@ pub struct Analysis {
     pub options: Options,
     /// One for each series of the study.
     pub series: Vec<SeriesAnalysis>,
+    /// For a hybrid study, the splits into ranks and threads at each core count.
+    pub splits: Vec<Contest>,
 }
 
 /// The analysis of one program or variant.
@@ -123,11 +126,13 @@ pub fn analyze(study: &Study, options: &Options) -> Result<Analysis, AnalysisErr
             options,
         })
     };
+    let series: Vec<_> = study.series.iter().map(each).collect::<Result<_, _>>()?;
     Ok(Analysis {
         title: study.title.clone(),
         method: study.method.clone(),
         options: options.clone(),
-        series: study.series.iter().map(each).collect::<Result<_, _>>()?,
+        splits: hybrid::contests(&series),
+        series,
     })
 }
 

@@ -19,6 +19,7 @@ pub fn json(analysis: &Analysis) -> impl Serialize {
         machine: analysis.method.machine.as_ref(),
         efficiency_threshold: analysis.options.efficiency,
         series: analysis.series.iter().map(SeriesJson::new).collect(),
+        splits: crate::hybrid::json(&analysis.splits),
     }
 }
 
@@ -29,6 +30,7 @@ struct StudyJson<'a> {
     machine: Option<&'a Machine>,
     efficiency_threshold: f64,
     series: Vec<SeriesJson<'a>>,
+    splits: serde_json::Value,
 }
 
 #[derive(Serialize)]

@@ -28,6 +28,7 @@ pub fn document(analysis: &Analysis) -> Document {
         .sections
         .extend(charts::sections(analysis, &curves));
     document.sections.push(points::full(&curves));
+    crate::hybrid::add_to(&mut document, &analysis.splits);
     forecast::add_to(&mut document, analysis);
     document
         .sections
