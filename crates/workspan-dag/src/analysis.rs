@@ -57,8 +57,8 @@ impl<'a> GraphAnalysis<'a> {
     /// [large](LARGE_GRAPH), the counts double up to the one past which nothing improves.
     pub fn new(graph: &'a TaskGraph, workers: &[u32], stealing: Stealing) -> Self {
         let paths = Paths::new(graph);
-        let savings = paths.savings();
         let occupancy = paths.occupancy();
+        let savings = paths.savings();
         let enough = occupancy.peak().max(1);
         let mut saturation = Saturation {
             at_least: ((paths.work_span().parallelism() - 1e-6).ceil() as u32).clamp(1, enough),

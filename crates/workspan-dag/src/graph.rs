@@ -1,11 +1,15 @@
 //! The graph itself, in flat arrays. Nothing here recurses, so a chain may be any length.
 
 use std::fmt;
+use std::hint::black_box;
 
 use crate::WorkSpan;
 
 /// A task is its index among the graph's costs.
 pub type Task = u32;
+
+/// How many tasks are prefetched at a time.
+const BATCH: usize = 128;
 
 /// Tasks with costs, and dependencies that form no cycle.
 #[derive(Debug, Clone)]
@@ -131,9 +135,27 @@ impl TaskGraph {
     /// For each task, the longest path that begins with it.
     pub(crate) fn bottom_levels(&self) -> Vec<f64> {
         let mut levels = self.costs.clone();
-        for &task in self.order.iter().rev() {
-            let after = self.successors(task).iter().map(|&s| levels[s as usize]);
-            levels[task as usize] += after.fold(0.0, f64::max);
+        for batch in self.order.rchunks(BATCH) {
+            self.prefetch(batch);
+            for &task in batch.iter().rev() {
+                let after = self.successors(task).iter().map(|&s| levels[s as usize]);
+                levels[task as usize] += after.fold(0.0, longer);
+            }
+        }
+        levels
+    }
+
+    /// For each task, the longest path that leads to it, without the task itself.
+    pub(crate) fn top_levels(&self) -> Vec<f64> {
+        let mut levels = vec![0.0; self.task_count()];
+        for batch in self.order.chunks(BATCH) {
+            self.prefetch(batch);
+            for &task in batch {
+                let finish = levels[task as usize] + self.cost(task);
+                for &successor in self.successors(task) {
+                    levels[successor as usize] = longer(levels[successor as usize], finish);
+                }
+            }
         }
         levels
     }
@@ -154,6 +176,18 @@ impl TaskGraph {
 
     fn section(&self, task: Task) -> std::ops::Range<usize> {
         self.offsets[task as usize] as usize..self.offsets[task as usize + 1] as usize
+    }
+
+    /// Loads the successors of `tasks` into the cache. Here the misses overlap; in a loop that
+    /// branches on what it has loaded, each would wait for the one before.
+    fn prefetch(&self, tasks: &[Task]) {
+        for &task in tasks {
+            black_box(
+                self.successors
+                    .get(self.offsets[task as usize] as usize)
+                    .copied(),
+            );
+        }
     }
 
     fn drop_repeated_edges(&mut self) {
@@ -180,16 +214,27 @@ impl TaskGraph {
     }
 
     fn topological_order(&self) -> Result<Vec<Task>, GraphError> {
-        let mut countdown = self.countdown();
-        let mut order = Vec::with_capacity(self.task_count());
+        let mut waiting = self.predecessor_counts.clone();
+        let mut order = Vec::with_capacity(self.task_count() + 1);
         order.extend(self.roots());
-        let mut done = 0;
-        while let Some(&task) = order.get(done) {
-            countdown.finish(task, |ready| order.push(ready));
-            done += 1;
+        let (mut done, mut ready) = (0, order.len());
+        order.resize(self.task_count() + 1, 0);
+        while done < ready {
+            let batch = done..ready.min(done + BATCH);
+            self.prefetch(&order[batch.clone()]);
+            done = batch.end;
+            for position in batch {
+                for &successor in self.successors(order[position]) {
+                    // Written always and kept if it is ready: a branch here cannot be predicted.
+                    order[ready] = successor;
+                    waiting[successor as usize] -= 1;
+                    ready += usize::from(waiting[successor as usize] == 0);
+                }
+            }
         }
-        if done < self.task_count() {
-            return Err(GraphError::Cycle(self.cycle(&countdown.waiting)));
+        order.pop();
+        if done < order.len() {
+            return Err(GraphError::Cycle(self.cycle(&waiting)));
         }
         Ok(order)
     }
@@ -213,6 +258,11 @@ impl TaskGraph {
         cycle.rotate_left(first.unwrap_or(0));
         cycle
     }
+}
+
+/// One instruction, as `f64::max` is not: it must look out for NaN.
+fn longer(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
 }
 
 /// A stable counting sort: the offset of each task's section, and the edges' targets.

@@ -1,5 +1,7 @@
 //! A graph as its owner knows it: with names and a unit.
 
+use std::hint::black_box;
+
 use crate::{Task, TaskGraph};
 
 /// A graph that came from a file.
@@ -31,9 +33,21 @@ impl Names {
     }
 
     /// The name of `task`.
+    #[inline]
     pub fn get(&self, task: Task) -> &str {
         let start = task.checked_sub(1).map_or(0, |t| self.ends[t as usize]);
         &self.text[start..self.ends[task as usize]]
+    }
+
+    /// Loads the names of `tasks` into the cache, with the misses overlapping.
+    pub fn prefetch(&self, tasks: &[Task]) {
+        for &task in tasks {
+            black_box(self.ends[task as usize]);
+        }
+        for &task in tasks {
+            let last = self.ends[task as usize].wrapping_sub(1);
+            black_box(self.text.as_bytes().get(last).copied());
+        }
     }
 
     /// How many tasks have a name.

@@ -19,14 +19,7 @@ pub struct Paths<'a> {
 impl<'a> Paths<'a> {
     /// O(tasks + edges).
     pub fn new(graph: &'a TaskGraph) -> Self {
-        let tails = graph.bottom_levels();
-        let mut heads = vec![0.0_f64; graph.task_count()];
-        for &task in graph.order() {
-            let finish = heads[task as usize] + graph.cost(task);
-            for &successor in graph.successors(task) {
-                heads[successor as usize] = heads[successor as usize].max(finish);
-            }
-        }
+        let (heads, tails) = (graph.top_levels(), graph.bottom_levels());
         let first = longest(&tails, graph.roots());
         let next = |&task: &Task| longest(&tails, graph.successors(task).iter().copied());
         let critical: Vec<Task> = std::iter::successors(first, next).collect();
