@@ -20,13 +20,13 @@ fn leaves(count: u32, time: f64) -> Folded {
         return Block::new(JOIN, Cost::strand(time)).into();
     }
     let mut graph = leaves(count / 2, time);
-    graph.beside(leaves(count - count / 2, time), 0.0);
+    graph.beside(&mut leaves(count - count / 2, time), 0.0);
     graph
 }
 
 /// Serial code, then a tree of joins with equal leaves.
 fn recording(serial: f64, count: u32, leaf: f64) -> Recording {
-    let tree = leaves(count, leaf);
+    let mut tree = leaves(count, leaf);
     let join = Site {
         place: Place {
             file: "src/main.rs".into(),
@@ -47,7 +47,7 @@ fn recording(serial: f64, count: u32, leaf: f64) -> Recording {
         ..Site::default()
     };
     let mut graph = Folded::from(Block::new(SERIAL, Cost::strand(serial)));
-    graph.then(tree, 0.0);
+    graph.then(&mut tree, 0.0);
     Recording {
         runs: 3,
         merged: true,

@@ -1,14 +1,14 @@
 //! From a stream of timed events to a folded graph. No clock is read here.
 
-use workspan_dag::folded::{Block, Folded, Recording, SiteKind, Stretch};
+use workspan_dag::folded::{Block, Cost, Folded, Recording, SiteKind, Stretch};
 
 use crate::sites::{Caller, Origin, Position, Sites};
 
-/// The most shares that a graph keeps: about 15 MB of memory, and 4 MB of file.
-pub const BUDGET: usize = 80_000;
+/// The most shares that a graph keeps: about 6 MB of memory, and 2 MB of file.
+pub const BUDGET: usize = 50_000;
 
-/// Less work than this is never worth a steal, so its shape is not kept.
-const FINEST_GRAIN: f64 = 4e-6;
+/// Less work than this is worth few steals, and to keep its shape would slow the run.
+const FINEST_GRAIN: f64 = 50e-6;
 
 /// What ends a strand.
 #[derive(Debug, Clone, Copy)]
@@ -60,6 +60,17 @@ struct Frame {
     graph: Folded,
 }
 
+impl Frame {
+    fn end_scope(&mut self, scope: Option<OpenScope>, grain: f64) {
+        if let Some(mut tasks) = scope.and_then(|scope| scope.tasks) {
+            self.graph.beside(&mut tasks, grain);
+        }
+        if let Role::Syncing(time) = self.role {
+            self.graph.add_strand(self.at.context, time, grain);
+        }
+    }
+}
+
 struct OpenScope {
     frame: usize,
     tasks: Option<Folded>,
@@ -78,8 +89,6 @@ pub struct Folder {
     /// By ticket.
     pending: Vec<Option<Pending>>,
     sites: Sites,
-    /// For each site, how many of its visits are open.
-    depths: Vec<u32>,
     grain: f64,
     /// How many terms there may be before they are weighed again.
     unweighed: usize,
@@ -99,9 +108,8 @@ impl Folder {
             scopes: Vec::new(),
             pending: Vec::new(),
             sites: Sites::new(),
-            depths: Vec::new(),
             grain: FINEST_GRAIN,
-            unweighed: BUDGET / 16,
+            unweighed: BUDGET / 4,
             shape: 0,
         }
     }
@@ -163,12 +171,12 @@ impl Folder {
         let weight = |folder: &mut Self| folder.graphs().map(|g| g.weight()).sum::<usize>();
         // Open frames cannot be folded together, so a very deep stack may stay over the budget.
         while weight(self) > BUDGET && self.grain < work.max(1.0) {
-            let grain = (2.0 * self.grain).max(work / BUDGET as f64);
+            let grain = (2.0 * self.grain).max(2.0 * work / BUDGET as f64);
             self.graphs().for_each(|graph| graph.coarsen(grain));
             self.grain = grain;
         }
         let terms: usize = self.graphs().map(|graph| graph.terms()).sum();
-        self.unweighed = (terms + terms / 2).max(BUDGET / 16);
+        self.unweighed = (2 * terms).max(BUDGET / 4);
     }
 
     #[inline]
@@ -177,7 +185,7 @@ impl Folder {
     }
 
     /// Adds a strand to the innermost frame. It ends where the site `before` begins.
-    #[inline]
+    #[inline(always)]
     fn strand(&mut self, time: f64, before: Option<u32>) {
         let grain = self.grain;
         let frame = self.top();
@@ -188,6 +196,7 @@ impl Folder {
         }
     }
 
+    #[inline(never)]
     fn serial_strand(&mut self, time: f64, after: Option<u32>, before: Option<u32>) {
         let (from, grain) = (self.top().at, self.grain);
         let stretch = Stretch {
@@ -201,7 +210,7 @@ impl Folder {
 
     // Each of the following returns a mark for the hash of the shape.
 
-    #[inline]
+    #[inline(always)]
     fn enter(&mut self, time: f64, origin: Origin) -> u32 {
         let Frame { role, at: from, .. } = *self.top();
         let at = self.sites.visit(from, origin);
@@ -216,31 +225,31 @@ impl Folder {
             }
             _ => Role::First,
         };
-        self.open(role, at, Block::default());
+        self.sites.enter(at.site);
+        self.open(role, at, 0.0);
         at.site
     }
 
-    #[inline]
-    fn open(&mut self, role: Role, at: Position, start: Block) {
-        if self.depths.len() <= at.site as usize {
-            self.depths.resize(at.site as usize + 1, 0);
+    #[inline(always)]
+    fn open(&mut self, role: Role, at: Position, steals: f64) {
+        let frame = || {
+            let mut start = Block::new(at.context, Cost::default());
+            start.steals = steals;
+            let graph = start.into();
+            Frame { role, at, graph }
+        };
+        // Seeing that `push` cannot grow, the compiler builds the frame in place: a fifth faster.
+        self.frames.reserve(1);
+        if self.frames.len() < self.frames.capacity() {
+            self.frames.push(frame());
         }
-        self.depths[at.site as usize] += 1;
-        let graph = start.into();
-        self.frames.push(Frame { role, at, graph });
     }
 
     #[inline]
     fn second(&mut self, time: f64) -> u32 {
         self.strand(time, None);
-        let mut start = Block::default();
-        start.steals = 1.0;
         let at = self.top().at;
-        self.frames.push(Frame {
-            role: Role::Second,
-            at,
-            graph: start.into(),
-        });
+        self.open(Role::Second, at, 1.0);
         u32::MAX
     }
 
@@ -287,7 +296,12 @@ impl Folder {
             _ => None,
         };
         let task = self.pending[ticket].take().expect("a spawned task");
-        self.open(Role::Task(task.scope), task.at, task.wait);
+        self.sites.enter(task.at.site);
+        self.frames.push(Frame {
+            role: Role::Task(task.scope),
+            at: task.at,
+            graph: task.wait.into(),
+        });
         if let Some(time) = fetching {
             self.strand(time, None);
         }
@@ -301,51 +315,35 @@ impl Folder {
         u32::MAX - 3
     }
 
+    /// Frames are combined where they lie: to move one costs more than all the arithmetic.
     #[inline]
     fn close(&mut self) {
         let grain = self.grain;
-        let mut frame = self.frames.pop().expect("an open frame");
-        match frame.role {
-            Role::Second => {
-                let second = frame.graph;
-                frame = self.frames.pop().expect("the first closure's frame");
-                frame.graph.beside(second, grain);
-            }
-            Role::Body | Role::Syncing(_) => {
-                if let Some(tasks) = self.scopes.pop().and_then(|scope| scope.tasks) {
-                    frame.graph.beside(tasks, grain);
-                }
-                if let Role::Syncing(time) = frame.role {
-                    frame.graph.add_strand(frame.at.context, time, grain);
-                }
-            }
-            _ => {}
+        if let [.., first, second] = &mut self.frames[..]
+            && let Role::Second = second.role
+        {
+            first.graph.beside(&mut second.graph, grain);
+            self.frames.truncate(self.frames.len() - 1);
         }
-        self.count_call(frame.at.site as usize, frame.graph.total());
+        let [.., parent, frame] = &mut self.frames[..] else {
+            unreachable!("the program's own frame is never closed");
+        };
+        if let Role::Body | Role::Syncing(_) = frame.role {
+            frame.end_scope(self.scopes.pop(), grain);
+        }
+        let (site, call) = (frame.at.site, frame.graph.total());
+        self.sites.leave(site, call);
         if let Role::Task(scope) = frame.role {
             match &mut self.scopes[scope].tasks {
-                Some(tasks) => tasks.beside(frame.graph, grain),
-                none => *none = Some(frame.graph),
+                Some(tasks) => tasks.beside(&mut frame.graph, grain),
+                none => *none = Some(std::mem::take(&mut frame.graph)),
             }
-            return;
+        } else {
+            parent.graph.then(&mut frame.graph, grain);
+            if let Role::Serial(after) = &mut parent.role {
+                *after = Some(site);
+            }
         }
-        let parent = self.top();
-        parent.graph.then(frame.graph, grain);
-        if let Role::Serial(after) = &mut parent.role {
-            *after = Some(frame.at.site);
-        }
-    }
-
-    /// Only the outermost visit counts, as it contains the recursive ones.
-    #[inline]
-    fn count_call(&mut self, site: usize, call: &Block) {
-        self.depths[site] -= 1;
-        if self.depths[site] == 0 {
-            let site = &mut self.sites.sites[site];
-            site.calls += 1;
-            site.total += call.cost();
-            site.total.span -= call.wait;
-            site.steals += call.steals;
-        }
+        self.frames.truncate(self.frames.len() - 1);
     }
 }

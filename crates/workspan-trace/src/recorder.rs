@@ -12,7 +12,7 @@ use crate::repeats::{LongStrands, Run, Sieve};
 use crate::system::RunQueue;
 
 /// How many events are folded at once. They fit in the first-level cache.
-const BATCH: usize = 512;
+const BATCH: usize = 768;
 
 /// A strand this long may have been preempted, and can afford the microsecond that it takes to ask.
 const LONG_STRAND: f64 = 50e-6;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::panic::Location;
 
-use workspan_dag::folded::{Context, Place, Site, SiteKind, Stretch};
+use workspan_dag::folded::{Block, Context, Place, Site, SiteKind, Stretch};
 
 /// Sites that call each other in every order have too many contexts. Past this many, a new one
 /// forgets its callers.
@@ -39,12 +39,11 @@ impl Origin {
     }
 
     /// Equality by address, which is quick, and misses only a location that was duplicated.
-    #[inline]
+    #[inline(always)]
     fn is(&self, other: &Self) -> bool {
         self.caller.map(std::ptr::from_ref) == other.caller.map(std::ptr::from_ref)
             && self.kind == other.kind
-            && self.name.len() == other.name.len()
-            && (self.name.is_empty() || self.name == other.name)
+            && (other.name.is_empty() && self.name.is_empty() || self.name == other.name)
     }
 }
 
@@ -68,7 +67,9 @@ pub struct Sites {
     pub sites: Vec<Site>,
     pub contexts: Vec<Context>,
     by_origin: HashMap<Origin, u32>,
-    /// For the root and then each context, where each origin has led from it.
+    /// For each site, how many of its visits are open.
+    depths: Vec<u32>,
+    /// For the root and then each context, where each origin has led from it, the latest first.
     links: Vec<Vec<(Origin, Position)>>,
 }
 
@@ -78,21 +79,49 @@ impl Sites {
             sites: Vec::new(),
             contexts: Vec::new(),
             by_origin: HashMap::new(),
+            depths: Vec::new(),
             links: vec![Vec::new()],
         }
     }
 
     /// Where a visit to `origin` leads from `from`. Recursion leads back to the earlier visit.
-    #[inline]
+    #[inline(always)]
     pub fn visit(&mut self, from: Position, origin: Origin) -> Position {
         let links = &self.links[from.context.wrapping_add(1) as usize];
-        let known = links.iter().find(|(known, _)| known.is(&origin));
-        let position = match known {
-            Some(&(_, position)) => position,
-            None => self.link(from, origin),
+        let position = match links.first() {
+            Some(&(latest, position)) if latest.is(&origin) => position,
+            _ => self.search(from, origin),
         };
         self.sites[position.site as usize].visits += 1;
         position
+    }
+
+    /// A visit begins to run.
+    #[inline]
+    pub fn enter(&mut self, site: u32) {
+        self.depths[site as usize] += 1;
+    }
+
+    /// A visit ends. Only the outermost counts as a call, as it contains the recursive ones.
+    #[inline]
+    pub fn leave(&mut self, site: u32, call: &Block) {
+        self.depths[site as usize] -= 1;
+        if self.depths[site as usize] == 0 {
+            let site = &mut self.sites[site as usize];
+            site.calls += 1;
+            site.total += call.cost();
+            site.total.span -= call.wait;
+            site.steals += call.steals;
+        }
+    }
+
+    fn search(&mut self, from: Position, origin: Origin) -> Position {
+        let links = &mut self.links[from.context.wrapping_add(1) as usize];
+        let Some(index) = links.iter().position(|(known, _)| known.is(&origin)) else {
+            return self.link(from, origin);
+        };
+        links.swap(0, index);
+        links[0].1
     }
 
     #[cold]
@@ -132,6 +161,7 @@ impl Sites {
                 place: place.unwrap_or_default(),
                 ..Site::default()
             });
+            self.depths.push(0);
             self.sites.len() as u32 - 1
         })
     }

@@ -149,7 +149,7 @@ impl Block {
     }
 
     /// Becomes itself in parallel with `other`.
-    #[inline]
+    #[inline(always)]
     pub fn beside(&mut self, other: &Self) {
         let both_wait = self.wait > 0.0 && other.wait > 0.0;
         if other.cost.span > self.cost.span {
@@ -169,6 +169,7 @@ impl Block {
     }
 
     /// Lengthens a wait by the longest path through `earlier`, whose work is counted elsewhere.
+    #[inline]
     pub fn wait_for(&mut self, earlier: &Self) {
         self.absorb(earlier, Cost::path_only);
         self.steals += earlier.steals;
@@ -192,16 +193,22 @@ impl Block {
         1 + self.others.len()
     }
 
-    #[inline]
+    #[inline(always)]
     fn absorb(&mut self, other: &Self, part: impl Fn(Cost) -> Cost) {
         if other.others.is_empty() {
-            return self.add(other.context, part(other.cost));
+            self.add(other.context, part(other.cost));
+        } else {
+            self.absorb_shares(other, part);
         }
+    }
+
+    fn absorb_shares(&mut self, other: &Self, part: impl Fn(Cost) -> Cost) {
         for share in other.shares() {
             self.add(share.context, part(share.cost));
         }
     }
 
+    #[inline]
     fn credit(&mut self, context: u32, cost: Cost) {
         if self.cost == Cost::default() && self.others.is_empty() {
             self.context = context;

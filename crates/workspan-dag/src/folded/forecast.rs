@@ -1,6 +1,6 @@
 //! How long a folded graph takes on P workers, and how parallel it is over time.
 
-use super::graph::total_of;
+use super::tape::total_of;
 use super::{Block, Folded, Op};
 use crate::{Stealing, Task, TaskGraph};
 
@@ -84,7 +84,7 @@ fn blocks_with_starts(ops: &[Op]) -> Vec<(&Block, f64)> {
     for op in ops.iter().rev() {
         let start = starts.pop().unwrap_or_default();
         match op {
-            Op::Block(block) => blocks.push((block, start)),
+            Op::Block(block) => blocks.push((&**block, start)),
             _ => starts.extend([start, start + leads.pop().unwrap_or_default()]),
         }
     }
@@ -226,7 +226,7 @@ mod tests {
             return strand(1, 1.0);
         }
         let mut graph = leaves(count / 2, grain);
-        graph.beside(leaves(count - count / 2, grain), grain);
+        graph.beside(&mut leaves(count - count / 2, grain), grain);
         graph
     }
 
@@ -235,7 +235,7 @@ mod tests {
         let mut graph = Folded::default();
         for _ in 0..steps {
             graph.add_strand(0, 2.0, grain);
-            graph.then(leaves(64, grain), grain);
+            graph.then(&mut leaves(64, grain), grain);
         }
         graph
     }

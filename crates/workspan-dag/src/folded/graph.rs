@@ -1,36 +1,28 @@
-//! The folded graph: a series-parallel expression in postfix, so that nothing recurses.
+//! The folded graph, and how two of them combine.
 
-use std::collections::VecDeque;
-
-use super::{Block, Cost, Share};
-
-/// The least that a strand weighs in the choice of what to fold, as its time can be negative.
-const LIGHTEST_STRAND: f64 = 1e-9;
-
-/// One term of a postfix expression.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Op {
-    /// An operand.
-    Block(Block),
-    /// The first operand ends before the second begins.
-    Then,
-    /// The operands may run at once. A worker runs the first and offers the second to thieves.
-    Beside,
-}
+use super::tape::{Tape, fit, total_of};
+use super::{Block, Cost, Op, Share};
 
 /// A series-parallel graph of [`Block`]s.
-#[derive(Debug, Clone, Default, PartialEq)]
+///
+/// Wherever a `grain` is given, neighbours whose work together is under it become one block.
+#[derive(Debug, Clone, Default)]
 pub struct Folded {
     total: Block,
-    /// Empty while the graph is just `total`.
-    tape: VecDeque<Op>,
+    /// Absent while the graph is just `total`, as nearly all that a recorder combines are.
+    tape: Option<Box<Tape>>,
 }
 
 impl From<Block> for Folded {
     #[inline]
     fn from(total: Block) -> Self {
-        let tape = VecDeque::new();
-        Self { total, tape }
+        Self { total, tape: None }
+    }
+}
+
+impl PartialEq for Folded {
+    fn eq(&self, other: &Self) -> bool {
+        self.ops() == other.ops()
     }
 }
 
@@ -39,13 +31,13 @@ impl Folded {
     pub fn from_ops(ops: Vec<Op>) -> Option<Self> {
         Some(Self {
             total: total_of(&ops)?,
-            tape: ops.into(),
+            tape: Some(Box::new(Tape::spelling(ops))),
         })
     }
 
     /// Its expression.
     pub fn ops(&self) -> Vec<Op> {
-        self.clone().into_tape().into()
+        self.clone().take_tape().ops.into()
     }
 
     /// The whole graph as one block.
@@ -56,146 +48,107 @@ impl Folded {
 
     /// How many terms it holds apart from its total. O(1).
     pub fn terms(&self) -> usize {
-        self.tape.len()
+        self.tape.as_ref().map_or(0, |tape| tape.ops.len())
     }
 
     /// How many shares its blocks hold, which is what memory and file size follow.
     pub fn weight(&self) -> usize {
-        let shares = |op: &Op| match op {
-            Op::Block(block) => block.share_count(),
-            Op::Then | Op::Beside => 0,
-        };
-        self.tape.iter().map(shares).sum()
+        let ops = self.tape.iter().flat_map(|tape| &tape.ops);
+        ops.filter_map(Op::block).map(Block::share_count).sum()
     }
 
-    /// Appends a strand. Neighbours whose work together is under `grain` become one block.
-    #[inline]
+    /// Appends a strand.
+    #[inline(always)]
     pub fn add_strand(&mut self, context: u32, time: f64, grain: f64) {
-        let strand = Cost::strand(time);
-        let blank = self.total.cost().strands == 0.0 && self.total.wait == 0.0;
-        if self.tape.is_empty() && (blank || fit(self.total.cost(), strand, grain)) {
-            self.total.add(context, strand);
+        let (total, strand) = (&mut self.total, Cost::strand(time));
+        let is_blank = || total.cost().strands == 0.0 && total.wait == 0.0;
+        if self.tape.is_none() && (fit(total.cost(), strand, grain) || is_blank()) {
+            total.add(context, strand);
         } else {
-            self.then(Block::new(context, strand).into(), grain);
+            self.splice_series(&mut Block::new(context, strand).into(), grain);
         }
     }
 
-    /// Becomes itself followed by `next`.
-    #[inline]
-    pub fn then(&mut self, next: Self, grain: f64) {
-        if self.folds_with(&next, grain) {
+    /// Becomes itself followed by `next`, which is used up.
+    #[inline(always)]
+    pub fn then(&mut self, next: &mut Self, grain: f64) {
+        if self.folds_with(next, grain) {
             self.total.then(&next.total);
         } else {
-            self.splice(next, Op::Then, grain);
+            self.splice_series(next, grain);
         }
     }
 
-    /// Becomes itself in parallel with `other`.
-    #[inline]
-    pub fn beside(&mut self, other: Self, grain: f64) {
-        if self.folds_with(&other, grain) {
+    /// Becomes itself in parallel with `other`, which is used up.
+    #[inline(always)]
+    pub fn beside(&mut self, other: &mut Self, grain: f64) {
+        if self.folds_with(other, grain) {
             self.total.beside(&other.total);
         } else {
-            self.splice(other, Op::Beside, grain);
+            self.splice_parallel(other, grain);
         }
     }
 
     /// Folds it again, to a coarser grain.
     pub fn coarsen(&mut self, grain: f64) {
-        for _ in 0..self.tape.len() {
-            let Some(op) = self.tape.pop_front() else {
-                break;
-            };
-            // What has been folded queues up behind what has not.
-            push_folding(&mut self.tape, op, grain);
-        }
+        (self.tape.iter_mut()).for_each(|tape| tape.coarsen(grain));
     }
 
     /// The same shape with each share's cost changed. The critical path may move.
     pub fn map(&self, change: impl Fn(Share) -> Cost) -> Self {
-        let changed = self.ops().into_iter().map(|op| match op {
-            Op::Block(block) => Op::Block(block.map(&change)),
-            operator => operator,
-        });
-        Self::from_ops(changed.collect()).expect("the shape is unchanged")
+        let mut ops = self.ops();
+        for op in &mut ops {
+            if let Op::Block(block) = op {
+                **block = block.map(&change);
+            }
+        }
+        Self::from_ops(ops).expect("the shape is unchanged")
     }
 
     #[inline]
     fn folds_with(&self, other: &Self, grain: f64) -> bool {
-        self.tape.is_empty()
-            && other.tape.is_empty()
+        self.tape.is_none()
+            && other.tape.is_none()
             && fit(self.total.cost(), other.total.cost(), grain)
     }
 
-    fn splice(&mut self, other: Self, operator: Op, grain: f64) {
-        if self.tape.is_empty() {
-            self.tape.push_back(Op::Block(self.total.clone()));
-        }
-        combine(&mut self.total, &other.total, &operator);
-        if other.tape.is_empty() {
-            self.tape.push_back(Op::Block(other.total));
-        } else if other.tape.len() <= self.tape.len() {
-            self.tape.extend(other.tape);
-        } else {
-            // Moving the shorter side keeps a lopsided recursion from taking quadratic time.
-            let front = std::mem::replace(&mut self.tape, other.tape);
-            (front.into_iter().rev()).for_each(|op| self.tape.push_front(op));
-        }
-        push_folding(&mut self.tape, operator, grain);
-    }
-
-    fn into_tape(mut self) -> VecDeque<Op> {
-        if self.tape.is_empty() {
-            self.tape.push_back(Op::Block(self.total));
-        }
-        self.tape
-    }
-}
-
-/// The value of a postfix expression, if it has exactly one.
-pub(super) fn total_of(ops: &[Op]) -> Option<Block> {
-    let mut stack = Vec::new();
-    for op in ops {
-        if let Op::Block(block) = op {
-            stack.push(block.clone());
-        } else {
-            let second = stack.pop()?;
-            combine(stack.last_mut()?, &second, op);
-        }
-    }
-    stack.pop().filter(|_| stack.is_empty())
-}
-
-#[inline]
-fn fit(first: Cost, second: Cost, grain: f64) -> bool {
-    first.work + second.work < grain && (first.strands + second.strands) * LIGHTEST_STRAND < grain
-}
-
-fn combine(first: &mut Block, second: &Block, operator: &Op) {
-    match operator {
-        Op::Beside => first.beside(second),
-        _ => first.then(second),
-    }
-}
-
-/// Appends `op`. An operator folds `a b op` into one block, and `x a op b op` into `x ab op`.
-fn push_folding(tape: &mut VecDeque<Op>, op: Op, grain: f64) {
-    if !matches!(op, Op::Block(_)) {
-        let mut back = tape.iter_mut().rev();
-        let (second, first) = match (back.next(), back.next(), back.next()) {
-            (second, Some(Op::Block(first)), _) => (second, Some(first)),
-            (second, Some(same), Some(Op::Block(first))) if *same == op => (second, Some(first)),
-            _ => (None, None),
+    #[inline(never)]
+    fn splice_series(&mut self, next: &mut Self, grain: f64) {
+        let is_done = match (&mut self.tape, &mut next.tape) {
+            (Some(tape), None) => {
+                tape.host(&next.total) || tape.absorb(&next.total, &Op::Then, true, grain)
+            }
+            (None, Some(tape)) => {
+                let is_hosted = tape.host(&self.total);
+                self.tape = next.tape.take_if(|_| is_hosted);
+                is_hosted
+            }
+            _ => false,
         };
-        if let (Some(first), Some(Op::Block(second))) = (first, second)
-            && fit(first.cost(), second.cost(), grain)
-        {
-            combine(first, second, &op);
-            tape.pop_back();
-            return;
+        if !is_done {
+            self.splice(next, Op::Then, true, grain);
         }
+        self.total.then(&next.total);
     }
-    tape.push_back(op);
+
+    #[inline(never)]
+    fn splice_parallel(&mut self, other: &mut Self, grain: f64) {
+        let is_longer = other.total.cost().span > self.total.cost().span;
+        let tape = self.tape.as_mut().filter(|_| other.tape.is_none());
+        if !tape.is_some_and(|tape| tape.absorb(&other.total, &Op::Beside, is_longer, grain)) {
+            self.splice(other, Op::Beside, is_longer, grain);
+        }
+        self.total.beside(&other.total);
+    }
+
+    fn splice(&mut self, other: &mut Self, operator: Op, is_critical: bool, grain: f64) {
+        let tapes = [self.take_tape(), other.take_tape()];
+        self.tape = Some(Tape::spliced(tapes, operator, is_critical.into(), grain));
+    }
+
+    fn take_tape(&mut self) -> Box<Tape> {
+        (self.tape.take()).unwrap_or_else(|| Box::new(Tape::of(self.total.clone())))
+    }
 }
 
 #[cfg(test)]
@@ -211,10 +164,10 @@ mod tests {
         }
         let left = 1 + random.below(strands - 1);
         let mut graph = random_graph(random, left, grain);
-        let other = random_graph(random, strands - left, grain);
+        let mut other = random_graph(random, strands - left, grain);
         match random.below(2) {
-            0 => graph.then(other, grain),
-            _ => graph.beside(other, grain),
+            0 => graph.then(&mut other, grain),
+            _ => graph.beside(&mut other, grain),
         }
         graph
     }
@@ -247,8 +200,29 @@ mod tests {
     }
 
     #[test]
+    fn the_instants_between_forks_take_no_blocks_and_stay_on_the_critical_path() {
+        fn tree(leaves: std::ops::Range<u32>) -> Folded {
+            let middle = leaves.start.midpoint(leaves.end);
+            if leaves.len() == 1 {
+                return Block::new(1, Cost::strand(f64::from(1 + middle * 37 % 64))).into();
+            }
+            let (mut graph, mut halves) = (Folded::default(), tree(leaves.start..middle));
+            halves.beside(&mut tree(middle..leaves.end), 0.0);
+            graph.add_strand(0, INSTANT, 0.0);
+            graph.then(&mut halves, 0.0);
+            graph.add_strand(0, INSTANT, 0.0);
+            graph
+        }
+        const INSTANT: f64 = 1.0 / (1 << 24) as f64;
+        let graph = tree(0..64);
+        assert_eq!(graph.terms(), 2 * 64 - 1);
+        let spans = shares(&graph).into_iter().map(|share| share.cost.span);
+        assert_eq!(Vec::from_iter(spans), [12.0 * INSTANT, 64.0]);
+    }
+
+    #[test]
     fn only_a_whole_expression_is_a_graph() {
-        let block = || Op::Block(Block::default());
+        let block = || Op::Block(Box::default());
         assert!(Folded::from_ops(vec![block(), block(), Op::Then]).is_some());
         for ops in [vec![], vec![block(), block()], vec![block(), Op::Beside]] {
             assert_eq!(Folded::from_ops(ops), None);

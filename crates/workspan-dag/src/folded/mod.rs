@@ -13,9 +13,11 @@ mod block;
 mod forecast;
 mod graph;
 mod profile;
+mod tape;
 
 pub use block::{Block, Cost, Share};
-pub use graph::{Folded, Op};
+pub use graph::Folded;
 pub use profile::{
     Caveat, Context, Costs, Lock, Place, Profile, Recording, Site, SiteKind, Stretch, Timing,
 };
+pub use tape::Op;

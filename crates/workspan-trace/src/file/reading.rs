@@ -181,14 +181,14 @@ impl Fields<'_> {
         })
     }
 
-    fn block(&mut self, contexts: usize) -> Option<Block> {
+    fn block(&mut self, contexts: usize) -> Option<Box<Block>> {
         let (steals, wait) = (self.count()?, self.time()?);
         let mut block = Block::new(self.maybe_index(contexts)??, self.cost()?);
         while !self.is_empty() {
             block.add(self.maybe_index(contexts)??, self.cost()?);
         }
         (block.steals, block.wait) = (steals, wait);
-        Some(block)
+        Some(Box::new(block))
     }
 
     fn site(&mut self) -> Option<Site> {

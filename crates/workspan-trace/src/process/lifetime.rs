@@ -113,17 +113,19 @@ impl Session {
             Ok(recorder) => recorder,
             Err(reason) => return fs::write(self.path(REFUSAL), reason),
         };
-        self.note_unseen_work(&mut recorder);
+        let timing = self.timing();
+        self.note_unseen_work(&mut recorder, timing);
         let run = recorder.finish();
         run.strands.save(&self.path(STRANDS))?;
         self.save(&Profile {
             recordings: vec![run.recording],
+            timings: vec![timing],
             ..Profile::default()
         })
     }
 
-    fn note_unseen_work(&self, recorder: &mut Recorder) {
-        let (cpu, timing) = (CpuTime::now(), self.timing());
+    fn note_unseen_work(&self, recorder: &mut Recorder, timing: Timing) {
+        let cpu = CpuTime::now();
         let elapsed = timing.wall - timing.preempted;
         let threads = cpu.own - self.cpu.own - elapsed;
         let children = cpu.children - self.cpu.children;

@@ -7,7 +7,7 @@
 //! |---|---|---|
 //! | [`STARTED`] | before `main` | the program's path |
 //! | [`STRANDS`] | at the exit of a recorded run | its [`LongStrands`](crate::repeats::LongStrands) |
-//! | [`PROFILE`] | at exit | a profile with one recording, or one timing |
+//! | [`PROFILE`] | at exit | a profile with its timing and, if it was recorded, its recording |
 //! | [`REFUSAL`] | at exit, instead | why there is no honest profile |
 //!
 //! The process has one recorder. A thread borrows it for each outermost parallel call, so threads
