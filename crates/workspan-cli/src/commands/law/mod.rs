@@ -8,6 +8,9 @@ mod values;
 
 use std::process::ExitCode;
 
+use workspan_model::Seconds;
+use workspan_model::laws::{self, Given, Quantity};
+
 use crate::output::OutputArgs;
 
 #[derive(clap::Args)]
@@ -84,5 +87,15 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
         Law::Model(law) => law.deliver(),
         Law::Isoefficiency(law) => law.deliver(),
     }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Shows the bounds for a work and a span that another tool measured.
+pub fn work_span(work: Seconds, span: Seconds, output: &OutputArgs) -> anyhow::Result<ExitCode> {
+    let given = Given::default()
+        .with(Quantity::Work, [work.0])
+        .with(Quantity::Span, [span.0]);
+    let (document, json) = curves::answer(&[laws::Law::WorkSpan], &given, None)?;
+    output.deliver(document, &json)?;
     Ok(ExitCode::SUCCESS)
 }
