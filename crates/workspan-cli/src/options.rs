@@ -60,8 +60,7 @@ pub fn positive(text: &str) -> Result<f64, String> {
 }
 
 fn workers(count: f64) -> Result<Workers, String> {
-    Workers::new(count as u32)
-        .filter(|workers| workers.as_f64() == count)
+    Workers::from_f64(count)
         .ok_or_else(|| {
             format!(
                 "{count} is not a worker count; give a whole number from 1 to {}",

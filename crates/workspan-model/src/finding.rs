@@ -35,6 +35,10 @@ pub enum FindingKind {
     Failed,
     /// The study stopped before its plan was complete.
     Incomplete,
+    /// Times crept up or down while the study ran.
+    Drift,
+    /// Repeats of one point disagree, or other work took the CPUs.
+    Noisy,
     /// The program used more CPUs than it was confined to.
     Unconfined,
     /// The program's threads shared one core.
@@ -43,10 +47,6 @@ pub enum FindingKind {
     CpusOnly,
     /// More workers made no difference.
     NoEffect,
-    /// Times crept up or down while the study ran.
-    Drift,
-    /// Repeats of one point disagree.
-    Noisy,
     /// The data cannot say what limits the program.
     Inconclusive,
     /// Nothing limits the program in the measured range.

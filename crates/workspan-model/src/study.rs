@@ -155,6 +155,8 @@ pub struct Usage {
     pub user: Seconds,
     /// CPU time in the kernel.
     pub system: Seconds,
+    /// The time that other processes, or a hypervisor, took of the CPUs that it could run on.
+    pub other_cpu: Option<Seconds>,
     /// Peak resident memory.
     pub peak_memory_bytes: Option<u64>,
     /// How often it gave up a CPU to wait.

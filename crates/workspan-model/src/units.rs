@@ -92,6 +92,11 @@ impl Workers {
         NonZeroU32::new(count).map(Self)
     }
 
+    /// `count` workers, if that is a whole number above zero that fits.
+    pub fn from_f64(count: f64) -> Option<Self> {
+        Self::new(count as u32).filter(|workers| workers.as_f64() == count)
+    }
+
     /// The count.
     pub fn get(self) -> u32 {
         self.0.get()

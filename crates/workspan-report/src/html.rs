@@ -32,3 +32,10 @@ fn is_wide(figure: &Figure) -> bool {
         .iter()
         .any(|view| matches!(view.graphic, Graphic::Boxes(_) | Graphic::Diagram(_)))
 }
+
+/// The pieces of a sentence, and whether each stands between a pair of backticks.
+fn pieces(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    let paired = text.matches('`').count().is_multiple_of(2);
+    text.split(move |c| paired && c == '`')
+        .zip([false, true].into_iter().cycle())
+}

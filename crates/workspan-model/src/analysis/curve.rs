@@ -25,6 +25,8 @@ pub struct Curve {
     pub serial_fraction: Option<Estimate>,
     /// Absent with fewer than two usable worker counts.
     pub advice: Option<Advice>,
+    /// Whether other work on the machine took so much of the CPUs that the times mislead.
+    pub disturbed: bool,
     /// What limits the program.
     pub findings: Vec<Finding>,
 }
@@ -51,6 +53,7 @@ impl Curve {
             fit: None,
             serial_fraction: None,
             advice: None,
+            disturbed: false,
             findings: Vec::new(),
         };
         curve.compare_with_reference(setting)?;
@@ -63,6 +66,7 @@ impl Curve {
             curve.serial_fraction = fit::gustafson(&curve.timings(), setting.work_exponent()).ok();
         }
         curve.advice = Advice::new(&curve, setting.options.efficiency);
+        curve.disturbed = findings::is_disturbed(&curve, setting);
         curve.findings = findings::about_program(&curve, setting);
         Ok(curve)
     }

@@ -224,6 +224,8 @@ fn typical_usage(point: &Point) -> Option<Usage> {
         wall: time(|usage| usage.wall)?,
         user: time(|usage| usage.user)?,
         system: time(|usage| usage.system)?,
+        other_cpu: stats::median_of(usages.iter().filter_map(|usage| Some(usage.other_cpu?.0)))
+            .map(Seconds),
         peak_memory_bytes: count(|usage| usage.peak_memory_bytes),
         voluntary_switches: count(|usage| usage.voluntary_switches),
         involuntary_switches: count(|usage| usage.involuntary_switches),

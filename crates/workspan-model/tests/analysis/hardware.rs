@@ -194,3 +194,26 @@ fn a_step_at_the_node_boundary_is_named() {
         assert_eq!(kinds(&smooth), [SerialFraction]);
     }
 }
+
+#[test]
+fn other_work_on_the_cpus_is_not_blamed_on_the_program() {
+    let beside_other_work = |mut series: Series| {
+        for point in &mut series.points {
+            let usage = point.runs[0].usage.as_mut().unwrap();
+            usage.other_cpu = Some(usage.wall * point.workers.as_f64() - usage.cpu());
+        }
+        analyzed_with(series, on(cpus(4)))
+    };
+    let starved = beside_other_work(with_usage([
+        (1, 10.0, 10.0, 1),
+        (2, 7.5, 10.0, 2),
+        (4, 6.25, 10.0, 4),
+    ]));
+    assert_eq!(kinds(&starved), [Noisy]);
+    let asleep = beside_other_work(with_usage([
+        (1, 10.0, 0.1, 1),
+        (2, 7.5, 0.1, 2),
+        (4, 6.25, 0.1, 4),
+    ]));
+    assert_eq!(kinds(&asleep), [SerialFraction]);
+}

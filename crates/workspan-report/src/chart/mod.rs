@@ -5,6 +5,9 @@ pub(crate) mod scale;
 
 pub use axis::{Axis, Quantity, Spacing};
 
+/// The palette's last colour, for what should not draw the eye.
+pub const GREY: usize = 6;
+
 /// A graphic with its title and caption.
 #[derive(Debug, Clone)]
 pub struct Figure {
@@ -162,8 +165,8 @@ pub struct Bars {
     pub x_label: String,
     /// The vertical axis, which must be linear.
     pub y: Axis,
-    /// The names of a bar's parts, from the bottom.
-    pub parts: Vec<String>,
+    /// The name and the palette index of each part of a bar, from the bottom.
+    pub parts: Vec<(String, usize)>,
     /// The bars, from the left.
     pub bars: Vec<Bar>,
 }

@@ -8,7 +8,7 @@ use workspan_model::{Seconds, WorkerUnit};
 
 use super::{NamedCurve, cost_unit, measured};
 use crate::chart::{
-    Axis, Bar, Bars, Chart, Dot, Figure, Graphic, Line, Quantity, Spacing, Style, View,
+    Axis, Bar, Bars, Chart, Dot, Figure, GREY, Graphic, Line, Quantity, Spacing, Style, View,
 };
 use crate::document::{Block, Medium, Section};
 
@@ -145,7 +145,7 @@ impl Group<'_> {
         lines.push(Line::new(
             name,
             Style::Bound,
-            CURVES_IN_A_CHART,
+            GREY,
             [(low, threshold), (high, threshold)],
         ));
         lines.extend(self.measured(|_, metrics| Some(metrics.efficiency)));
@@ -241,12 +241,16 @@ impl Group<'_> {
     }
 
     fn core_time(&self) -> Option<Figure> {
-        const PARTS: [&str; 3] = ["Baseline's work", "Extra CPU time", "Idle"];
+        const PARTS: [(&str, usize); 3] = [
+            ("Baseline's work", 0),
+            ("Extra CPU time", 1),
+            ("Idle", GREY),
+        ];
         let view = |named: &NamedCurve<'_>| {
             let bar = |(point, metrics): (&PointAnalysis, &Metrics)| {
                 let time = metrics.core_time?;
                 let heights = [time.work, time.extra, time.idle];
-                let shares = PARTS.iter().zip(heights).map(|(part, height)| {
+                let shares = PARTS.iter().zip(heights).map(|((part, _), height)| {
                     format!("\n{part}: {height} ({})", percent(height / time.total()))
                 });
                 let tooltip = self.unit().count(point.workers) + &String::from_iter(shares);
@@ -261,7 +265,7 @@ impl Group<'_> {
             let bars = Bars {
                 x_label: capitalised(self.unit().plural()),
                 y,
-                parts: PARTS.map(String::from).into(),
+                parts: PARTS.map(|(name, colour)| (name.into(), colour)).into(),
                 bars,
             };
             (!bars.bars.is_empty()).then(|| View {

@@ -107,6 +107,9 @@ pub(super) fn headline(series: &SeriesAnalysis, curve: &Curve) -> String {
             }
         }
     }
+    if curve.disturbed {
+        text.insert_str(0, "The machine was busy, so do not rely on this. ");
+    }
     text
 }
 

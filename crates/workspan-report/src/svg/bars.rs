@@ -13,9 +13,10 @@ pub(super) fn draw(bars: &Bars) -> Canvas {
         bars.bars.iter().map(|bar| bar.heights.iter().sum()),
     )
     .padded();
-    let parts: Vec<&str> = bars.parts.iter().map(String::as_str).collect();
+    let parts: Vec<&str> = bars.parts.iter().map(|(name, _)| name.as_str()).collect();
     let mut frame = Frame::with_vertical_axis(&scale, &parts);
-    frame.draw_colour_swatches(1.0);
+    let colours = bars.parts.iter().map(|&(_, colour)| colour);
+    frame.draw_colour_swatches(colours.clone(), 1.0);
 
     let slot = (frame.right - frame.left) / bars.bars.len() as f64;
     let reach = (0.7 * slot).min(MAX_BAR_WIDTH) / 2.0;
@@ -29,7 +30,7 @@ pub(super) fn draw(bars: &Bars) -> Canvas {
         let x = frame.left + (index as f64 + 0.5) * slot;
         let between = |top, bottom| Outline::rectangle((x - reach, top), (x + reach, bottom));
         let (mut total, mut top) = (0.0, frame.bottom);
-        for (colour, height) in bar.heights.iter().enumerate() {
+        for (colour, height) in colours.clone().zip(&bar.heights) {
             total += height;
             let bottom = std::mem::replace(&mut top, frame.y(scale.position(total)));
             frame

@@ -27,7 +27,7 @@ pub(super) fn draw(boxes: &Boxes) -> Canvas {
         rows * row_height + 4.0,
         &legend,
     );
-    frame.draw_colour_swatches(OPACITY);
+    frame.draw_colour_swatches(0.., OPACITY);
     frame.draw_horizontal_axis(&scale);
 
     let first_row = frame.top;

@@ -17,7 +17,7 @@ const MAX_TOOLTIPS: usize = 300;
 
 /// Okabe and Ito's colours, which stay apart under each common colour blindness.
 const PALETTE: [&str; 7] = [
-    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6b6b6b",
+    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#999999",
 ];
 
 /// The colour of a mark, by its role.

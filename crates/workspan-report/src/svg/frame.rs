@@ -128,9 +128,9 @@ impl Frame {
         );
     }
 
-    /// Fills the legend's samples with the palette's colours, in order.
-    pub fn draw_colour_swatches(&mut self, opacity: f64) {
-        for (colour, &(x, y)) in self.swatches.iter().enumerate() {
+    /// Fills the legend's samples with these colours of the palette.
+    pub fn draw_colour_swatches(&mut self, colours: impl Iterator<Item = usize>, opacity: f64) {
+        for (colour, &(x, y)) in colours.zip(&self.swatches) {
             let square = Outline::rectangle((x - 2.0, y - 6.0), (x + 10.0, y + 6.0));
             self.canvas.fill(&square, Ink::Palette(colour), opacity);
         }

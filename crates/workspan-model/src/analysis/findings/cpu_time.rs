@@ -15,6 +15,28 @@ fn busy_cores(usage: Usage) -> Option<f64> {
     (usage.wall >= SHORTEST_RUN).then(|| usage.cpu() / usage.wall)
 }
 
+/// Whether other work may have kept enough of a point's cores from it to matter.
+pub(in crate::analysis) fn is_disturbed(curve: &Curve, setting: Setting<'_>) -> bool {
+    let mut shares = curve.usable().filter_map(|(point, metrics)| {
+        let usage = metrics.usage.filter(|usage| usage.wall >= SHORTEST_RUN)?;
+        // A program that sleeps loses nothing to other work, however much there is.
+        let lost = usage.other_cpu?.0.min(usage.cpu().0);
+        Some(lost / (setting.cores(point.workers) * usage.wall.0))
+    });
+    shares.any(|share| share > TOLERANCE - 1.0)
+}
+
+pub(super) fn busy_machine(curves: &[Curve]) -> Option<Finding> {
+    curves.iter().any(|curve| curve.disturbed).then(|| {
+        Finding::new(
+            FindingKind::Noisy,
+            "The machine was busy: other work took a large share of the CPUs during the runs. The times show that as \
+             much as they show the program, so no cause is inferred from them.",
+            "Measure again when the machine is quiet.",
+        )
+    })
+}
+
 pub(super) fn extra(curve: &Curve, setting: Setting<'_>) -> Option<Finding> {
     let (point, metrics) = curve.on_full_cores().next_back()?;
     let (core_time, _) = metrics.core_time.zip(busy_cores(metrics.usage?))?;

@@ -25,7 +25,7 @@ pub(super) fn diagnose(
     let (Some(&first), Some(&last)) = (fractions.first(), fractions.last()) else {
         return Some(single_count(baseline.workers, setting));
     };
-    let case = Case {
+    let mut case = Case {
         curve,
         setting,
         baseline: baseline.workers,
@@ -49,6 +49,12 @@ pub(super) fn diagnose(
         .filter(|_| applies)
         .map_or(Law::Amdahl, |fit| fit.law);
     if (changes || law != Law::Amdahl) && rise.value > least_change && last.value > 0.0 {
+        // The first fraction is the noisiest, and may hide a rise that starts after it.
+        let lowest = fractions.iter().min_by(|a, b| a.value.total_cmp(&b.value));
+        case.first = lowest
+            .copied()
+            .filter(|lowest| lowest.workers < last.workers)
+            .unwrap_or(first);
         Some(case.overhead(matches!(law, Law::Knee { .. })))
     } else if already_explained {
         None

@@ -7,8 +7,10 @@ mod measurement;
 mod shape;
 mod trend;
 
+pub(super) use cpu_time::is_disturbed;
+
 use super::{Curve, Setting};
-use crate::finding::Finding;
+use crate::finding::{Finding, FindingKind};
 use crate::stats::Estimate;
 use crate::text;
 
@@ -21,9 +23,12 @@ const LEAST_UNREPEATED_EFFECT: f64 = 1.05;
 /// What concerns the measurement of a series, as against its program.
 pub(super) fn about_measurement(curves: &[Curve], setting: Setting<'_>) -> Vec<Finding> {
     let mut findings = setting.series.observations.clone();
-    findings.extend(measurement::failures(setting));
+    // Failures that follow from a changed state would only distract from it.
+    if !state_changed(setting) {
+        findings.extend(measurement::failures(setting));
+    }
     findings.extend(measurement::drift(setting));
-    findings.extend(measurement::noise(curves, setting));
+    findings.extend(cpu_time::busy_machine(curves).or_else(|| measurement::noise(curves, setting)));
     findings.extend(cpu_time::unconfined(curves, setting));
     findings.extend(hardware::oversubscribed(curves, setting));
     findings.sort_by_key(|finding| finding.kind);
@@ -33,6 +38,9 @@ pub(super) fn about_measurement(curves: &[Curve], setting: Setting<'_>) -> Vec<F
 /// What limits the program on one curve.
 pub(super) fn about_program(curve: &Curve, setting: Setting<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
+    if state_changed(setting) {
+        return findings;
+    }
     if let Some(no_effect) = shape::no_effect(curve, setting) {
         // A flat curve also fits a serial fraction of 100%, which would blame the wrong thing.
         findings.push(no_effect);
@@ -40,7 +48,9 @@ pub(super) fn about_program(curve: &Curve, setting: Setting<'_>) -> Vec<Finding>
     } else {
         findings.extend(shape::slowdown(curve, setting));
         findings.extend(shape::superlinear(curve, setting));
-        findings.extend(limit::diagnose(curve, !findings.is_empty(), setting));
+        if !curve.disturbed {
+            findings.extend(limit::diagnose(curve, !findings.is_empty(), setting));
+        }
         findings.extend(cpu_time::cpus_only(curve, setting));
         findings.extend(hardware::node_boundary(curve, setting));
         findings.extend(hardware::lesser_cores(curve, setting));
@@ -49,6 +59,15 @@ pub(super) fn about_program(curve: &Curve, setting: Setting<'_>) -> Vec<Finding>
     findings.extend(cpu_time::extra(curve, setting));
     findings.sort_by_key(|finding| finding.kind);
     findings
+}
+
+/// Whether later runs did another job than the first, so that their times say nothing.
+fn state_changed(setting: Setting<'_>) -> bool {
+    setting
+        .series
+        .observations
+        .iter()
+        .any(|finding| finding.kind == FindingKind::StateChanged)
 }
 
 /// Whether a ratio is above 1 by enough to matter, and by more than its noise.

@@ -31,7 +31,9 @@ pub(super) fn no_effect(curve: &Curve, setting: Setting<'_>) -> Option<Finding> 
     if let Some(usage) = at_last.usage {
         text += &format!(" It kept {:.1} cores busy.", usage.cpu() / usage.wall);
     }
-    let next_step = if first.workers.get() > 1 {
+    let next_step = if curve.disturbed {
+        "The other work on the machine may be the whole cause."
+    } else if first.workers.get() > 1 {
         "Measure smaller counts, down to 1: it may have stopped scaling before the first one here."
     } else {
         "Check that the count reaches the program, through `{p}` or a variable that it reads. \
