@@ -7,7 +7,7 @@ use workspan_formats::store::{
     self, Journal, Plan, Purpose, Record, Role, RunRecord, Session, Stop, Store,
 };
 use workspan_model::Seconds;
-use workspan_model::study::{Failure, FailureKind};
+use workspan_model::study::{Failure, FailureKind, Usage};
 
 use crate::command::{self, Task};
 use crate::hooks::Hooks;
@@ -171,7 +171,7 @@ impl Runner<'_> {
         let mut run = RunRecord {
             purpose,
             round,
-            usage: (!self.site.is_remote).then_some(execution.usage),
+            usage: self.usage(index, execution.usage),
             failure: self.failure(&execution),
             log_cut: execution.output_cut,
             left_processes: execution.left_processes,
@@ -238,6 +238,21 @@ impl Runner<'_> {
             copies.push(task.placed(program, self.site));
         }
         Ok((copies, spent))
+    }
+
+    fn usage(&self, case: usize, mut usage: Usage) -> Option<Usage> {
+        if !self.plan.confined {
+            // Other work does no harm on the CPUs that the run has no need of.
+            let spare = self
+                .site
+                .cores()
+                .saturating_sub(self.plan.cases[case].total_threads());
+            let harmless = usage.wall * f64::from(spare);
+            usage.other_cpu = usage
+                .other_cpu
+                .map(|other| Seconds((other - harmless).0.max(0.0)));
+        }
+        (!self.site.is_remote).then_some(usage)
     }
 
     fn failure(&self, execution: &Execution) -> Option<Failure> {

@@ -304,7 +304,10 @@ pub fn program_name(plan: &Plan) -> String {
     let words = mpi::words_of(&plan.command);
     let program = words.iter().find(|word| !word.0.contains(&b'='));
     let name = program.and_then(|word| Path::new(word.as_os_str()).file_name());
-    name.map_or_else(|| plan.title(), |name| name.to_string_lossy().into_owned())
+    name.map_or_else(
+        || plan.command_line(),
+        |name| name.to_string_lossy().into_owned(),
+    )
 }
 
 /// Checks that each program and input is there, unless a hook or a job's preamble could provide it.
@@ -317,7 +320,7 @@ fn check_files(plan: &Plan) -> Result<(), Error> {
         let Some(program) = invocation.words.first() else {
             return Err(Error::Options(format!(
                 "there is no program in `{}`; name one after the variables",
-                plan.title()
+                plan.command_line()
             )));
         };
         let is_path = program.as_encoded_bytes().contains(&b'/');

@@ -137,6 +137,23 @@ fn threads_are_counted_over_all_processes() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn other_work_on_a_runs_cpu_is_measured() {
+    let on_one_cpu = |script| Invocation {
+        cpus: Some(vec![workspan_launch::Site::local().cpu_order[0]]),
+        ..sh(script)
+    };
+    let rival = Invocation {
+        lingers: true,
+        ..on_one_cpu("while :; do :; done &")
+    };
+    let mut processes = Processes::default();
+    processes.execute(&[rival]).unwrap();
+    let usage = execute(&on_one_cpu("sleep 0.5")).unwrap().usage;
+    assert!(usage.other_cpu.unwrap() > Seconds(0.4), "{usage:?}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 fn a_launchers_own_cpu_time_is_left_out() {
     let spin = "i=0; while [ $i -lt 100000 ]; do i=$((i+1)); done";
     let cpu = |script: &str| {

@@ -18,7 +18,7 @@ pub(super) fn facts(
         .map(|session| session.started);
     let left_processes = runs().filter(|run| run.left_processes).count();
     let facts = [
-        ("Command", Some(plan.title())),
+        ("Command", Some(plan.command_line())),
         (
             "Started",
             started.map(|time| time.strftime("%Y-%m-%d %H:%M UTC").to_string()),

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use workspan_model::finding::{Finding, FindingKind};
 use workspan_model::machine::Machine;
 use workspan_model::study::{FailureKind, Method, Point, Run, Series, Study};
-use workspan_model::{WorkerUnit, Workers, text};
+use workspan_model::{WorkerUnit, Workers, hybrid, text};
 
 use super::{Case, Error, History, Plan, Purpose, Record, Role, Store, TimeFrom, Word, facts};
 
@@ -76,7 +76,10 @@ pub(super) fn study(store: &Store, histories: &[History], time_from: Option<&Tim
             observations.push(incomplete(store, cases.iter().map(|&case| &points[case])));
         }
         Series {
-            name: series_name(first),
+            name: match first.threads {
+                Some(threads) => hybrid::series_name(&first.series, threads),
+                None => first.series.clone(),
+            },
             unit: plan.unit,
             cores_per_worker: cores_per_worker(plan, first, machine.as_ref()),
             scaling: plan.scaling,
@@ -88,7 +91,7 @@ pub(super) fn study(store: &Store, histories: &[History], time_from: Option<&Tim
         }
     });
     Study {
-        title: plan.title(),
+        title: plan.name.clone().unwrap_or_else(|| plan.command_line()),
         series: series.collect(),
         method: Method {
             facts: facts::facts(plan, histories, time_from),
@@ -166,15 +169,4 @@ fn incomplete<'a>(store: &Store, points: impl Iterator<Item = &'a Point>) -> Fin
             Word::from(&store.folder)
         ),
     )
-}
-
-fn series_name(case: &Case) -> String {
-    match case.threads {
-        Some(threads) => format!(
-            "{}, {} a rank",
-            case.series,
-            WorkerUnit::Threads.count(threads)
-        ),
-        None => case.series.clone(),
-    }
 }

@@ -11,6 +11,8 @@ use super::{TimeFrom, Word};
 /// All that is needed to measure a study, or to continue it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
+    /// What the report calls the study, if not by its command.
+    pub name: Option<String>,
     /// The command, with its placeholders and any leading `NAME=value` words.
     pub command: Vec<Word>,
     /// Whether the command's words make up one line for `sh`.
@@ -53,7 +55,7 @@ pub struct Plan {
 
 impl Plan {
     /// The command as it was typed.
-    pub fn title(&self) -> String {
+    pub fn command_line(&self) -> String {
         if self.shell {
             self.shell_line().text().into_owned()
         } else {

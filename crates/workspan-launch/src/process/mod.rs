@@ -6,6 +6,7 @@
 mod capture;
 mod family;
 pub mod input;
+mod load;
 pub mod signals;
 mod wait;
 mod watch;
@@ -23,6 +24,7 @@ use workspan_formats::store::Word;
 use crate::{Ending, Error, Execution, Executor, Invocation, system};
 use capture::Capture;
 use family::Family;
+use load::Load;
 
 /// The [`Executor`] that starts real processes.
 #[derive(Default)]
@@ -122,9 +124,10 @@ fn execute_in_family(invocation: &Invocation) -> Result<(Execution, Family), Err
             .as_deref()
             .map(system::confine)
             .transpose()?;
+        let load = Load::start();
         let start = Instant::now();
         let child = command.spawn()?;
-        wait::for_exit(child.id(), start, invocation.is_launcher)
+        wait::for_exit(child.id(), start, load, invocation.is_launcher)
     });
     let exit = exit.map_err(Error::system(format!("run {}", Word::from(&program))))?;
 

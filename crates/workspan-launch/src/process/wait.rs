@@ -8,7 +8,7 @@ use std::time::Instant;
 use workspan_model::Seconds;
 use workspan_model::study::Usage;
 
-use super::signals;
+use super::{Load, signals};
 use crate::{Ending, system};
 
 pub(super) struct Exit {
@@ -17,7 +17,12 @@ pub(super) struct Exit {
 }
 
 /// Waits for the child that was spawned at `start`, and reaps it.
-pub(super) fn for_exit(pid: u32, start: Instant, is_launcher: bool) -> io::Result<Exit> {
+pub(super) fn for_exit(
+    pid: u32,
+    start: Instant,
+    load: Option<Load>,
+    is_launcher: bool,
+) -> io::Result<Exit> {
     let wanted_terminal = until_exited(pid)?;
     let wall = Seconds::from(start.elapsed());
     let unobserved = signals::just_continued();
@@ -29,8 +34,9 @@ pub(super) fn for_exit(pid: u32, start: Instant, is_launcher: bool) -> io::Resul
     let (status, resources) = reap(pid)?;
 
     let seconds = |time: libc::timeval| Seconds(time.tv_sec as f64 + time.tv_usec as f64 / 1e6);
-    let (user, system) =
-        children_cpu.unwrap_or((seconds(resources.ru_utime), seconds(resources.ru_stime)));
+    let whole = (seconds(resources.ru_utime), seconds(resources.ru_stime));
+    let other_cpu = load.and_then(|load| load.besides(whole.0 + whole.1));
+    let (user, system) = children_cpu.unwrap_or(whole);
     let peak = resources.ru_maxrss as u64
         * if cfg!(target_vendor = "apple") {
             1
@@ -48,6 +54,7 @@ pub(super) fn for_exit(pid: u32, start: Instant, is_launcher: bool) -> io::Resul
         voluntary_switches: Some(resources.ru_nvcsw as u64),
         involuntary_switches: Some(resources.ru_nivcsw as u64),
         threads: None,
+        other_cpu,
     };
     let ending = match (status.code(), status.signal()) {
         _ if wanted_terminal => Ending::WantedTerminal,

@@ -18,20 +18,49 @@ type Mask = [libc::c_ulong; 8192 / WORD_BITS];
 
 /// The machine, and the CPUs that we may use in the order in which runs get them.
 pub fn hardware() -> (Machine, Vec<usize>) {
-    match mask() {
-        Ok(mask) => {
-            let allowed = (0..mask.len() * WORD_BITS)
-                .filter(|cpu| (mask[cpu / WORD_BITS] >> (cpu % WORD_BITS)) & 1 == 1);
-            topology::survey(Path::new("/"), &Vec::from_iter(allowed))
-        }
-        Err(_) => (
+    match allowed_cpus().as_slice() {
+        [] => (
             Machine {
                 cpus: super::available_cpus(),
                 ..Machine::default()
             },
             Vec::new(),
         ),
+        allowed => topology::survey(Path::new("/"), allowed),
     }
+}
+
+/// The CPUs that the calling thread may use, ascending. Empty if that is unknown.
+pub fn allowed_cpus() -> Vec<usize> {
+    let mask = mask().unwrap_or([0; _]);
+    (0..mask.len() * WORD_BITS)
+        .filter(|cpu| (mask[cpu / WORD_BITS] >> (cpu % WORD_BITS)) & 1 == 1)
+        .collect()
+}
+
+/// How long these CPUs, ascending, have been idle since the system started.
+pub fn idle_time(cpus: &[usize]) -> Option<Seconds> {
+    let stat = fs::read_to_string("/proc/stat").ok()?;
+    let idle = stat.lines().filter_map(|line| {
+        let (cpu, times) = line.strip_prefix("cpu")?.split_once(' ')?;
+        cpus.binary_search(&cpu.parse().ok()?).ok()?;
+        // Waiting for I/O, the fifth field, is idle time too.
+        times
+            .split(' ')
+            .skip(3)
+            .take(2)
+            .map(|count| count.parse::<u64>().ok())
+            .sum::<Option<u64>>()
+    });
+    let idle: Vec<u64> = idle.collect();
+    let total = idle.iter().sum();
+    // A sandbox may list other CPUs than it lets us use, or only zeros.
+    (idle.len() == cpus.len() && total > 0).then(|| ticks(total))
+}
+
+fn ticks(count: u64) -> Seconds {
+    // SAFETY: the call takes no pointers.
+    Seconds(count as f64 / unsafe { libc::sysconf(libc::_SC_CLK_TCK) } as f64)
 }
 
 /// Gives the calling thread its earlier CPUs back when it is dropped.
@@ -90,9 +119,6 @@ pub fn process(id: u32) -> Option<Process> {
         .collect();
     // The numbers are those of proc_pid_stat(5).
     let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
-    // SAFETY: the call takes no pointers.
-    let ticks_per_second = unsafe { libc::sysconf(libc::_SC_CLK_TCK) } as f64;
-    let time = |number| Some(Seconds(field(number)? as f64 / ticks_per_second));
     let threads = field(20)? as u32;
     Some(Process {
         id,
@@ -102,7 +128,7 @@ pub fn process(id: u32) -> Option<Process> {
         threads,
         // A process whose first thread has exited looks like a zombie while the others run.
         is_dead: matches!(fields[0], "Z" | "X") && threads <= 1,
-        children_cpu: (time(16)?, time(17)?),
+        children_cpu: (ticks(field(16)?), ticks(field(17)?)),
     })
 }
 

@@ -10,7 +10,10 @@ use std::ffi::CStr;
 
 use workspan_model::Seconds;
 
-pub use this::{confine, free_range, hardware, has_variable, peak_memory, process, process_ids};
+pub use this::{
+    allowed_cpus, confine, free_range, hardware, has_variable, idle_time, peak_memory, process,
+    process_ids,
+};
 
 /// A process, as the system lists it.
 pub struct Process {

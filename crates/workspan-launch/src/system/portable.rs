@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io;
 use std::ops::Range;
 
+use workspan_model::Seconds;
 use workspan_model::machine::Machine;
 
 use super::Process;
@@ -20,6 +21,14 @@ pub fn hardware() -> (Machine, Vec<usize>) {
 
 pub fn confine(_cpus: &[usize]) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
+}
+
+pub fn idle_time(_cpus: &[usize]) -> Option<Seconds> {
+    None
+}
+
+pub fn allowed_cpus() -> Vec<usize> {
+    Vec::new()
 }
 
 pub fn process_ids() -> impl Iterator<Item = u32> {

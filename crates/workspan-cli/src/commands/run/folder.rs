@@ -8,19 +8,24 @@ use crate::output::OutputArgs;
 
 const RESULTS: &str = "workspan-results";
 
-/// `--out`, or else a folder that does not exist yet, such as `workspan-results/pigz-2`.
+/// A folder that does not exist yet, such as `workspan-results/pigz-2`.
+pub fn unused(name: &str) -> PathBuf {
+    let name: String = name
+        .chars()
+        .filter(|&c| c.is_alphanumeric() || "-_".contains(c))
+        .take(40)
+        .collect();
+    let name = if name.is_empty() { "study" } else { &name };
+    let mut folders = (1_u64..).map(|number| Path::new(RESULTS).join(format!("{name}-{number}")));
+    folders.find(|folder| !folder.exists()).unwrap_or_default()
+}
+
+/// `--out`, or else an unused folder.
 pub fn choose(plan: &Plan, output: &OutputArgs) -> PathBuf {
-    output.out.clone().unwrap_or_else(|| {
-        let name: String = workspan_launch::program_name(plan)
-            .chars()
-            .filter(|&c| c.is_alphanumeric() || "-_".contains(c))
-            .take(40)
-            .collect();
-        let name = if name.is_empty() { "study" } else { &name };
-        let mut folders =
-            (1_u64..).map(|number| Path::new(RESULTS).join(format!("{name}-{number}")));
-        folders.find(|folder| !folder.exists()).unwrap_or_default()
-    })
+    output
+        .out
+        .clone()
+        .unwrap_or_else(|| unused(&workspan_launch::program_name(plan)))
 }
 
 pub fn create(plan: &Plan, output: &OutputArgs) -> Result<Store, Error> {

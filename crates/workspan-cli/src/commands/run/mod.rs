@@ -1,8 +1,8 @@
 //! `workspan run`: measure a scaling study, then analyze it.
 
-mod args;
+pub mod args;
 mod dry_run;
-mod folder;
+pub mod folder;
 mod jobs;
 mod launcher;
 mod progress;
