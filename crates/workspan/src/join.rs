@@ -1,0 +1,132 @@
+//! Two closures in parallel.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
+
+use crate::scheduler::deque::Owner;
+use crate::scheduler::job::{Fork, Job};
+use crate::scheduler::local;
+use crate::scheduler::worker::{push_fork, reclaim_fork};
+use crate::{Mode, Parallel, pool};
+
+/// A line of the user's program, for the profiler.
+pub(crate) type Site = &'static Location<'static>;
+
+/// Runs `a` and `b`, in parallel if a worker is free, and returns both results.
+///
+/// The calling thread runs `a`, while `b` waits for a thief. If none comes, `b` is a plain call, so
+/// a recursion needs no cutoff.
+///
+/// ```
+/// fn sum(values: &[u64]) -> u64 {
+///     if values.len() <= 1 {
+///         return values.iter().sum();
+///     }
+///     let (left, right) = values.split_at(values.len() / 2);
+///     let (left, right) = workspan::join(|| sum(left), || sum(right));
+///     left + right
+/// }
+/// assert_eq!(sum(&[1, 2, 3, 4, 5]), 15);
+/// ```
+///
+/// # Panics
+/// Both closures always run to their ends. If one panicked, `join` then panics with its payload; if
+/// both did, with that of `a`.
+#[inline(always)]
+#[track_caller]
+pub fn join<A, B, RA, RB>(a: A, b: B) -> (RA, RB)
+where
+    A: FnOnce() -> RA + Send,
+    B: FnOnce() -> RB + Send,
+    RA: Send,
+    RB: Send,
+{
+    if !Parallel::PARALLEL {
+        return (a(), b());
+    }
+    // SAFETY: the handle stays in this call.
+    match unsafe { local::deque() } {
+        Some(deque) => join_on(deque, a, b),
+        None => join_from_outside(Location::caller(), a, b),
+    }
+}
+
+/// As [`join`], for the halves of the loop at `site`: a profile does not blame its grain on the user.
+#[inline]
+pub(crate) fn split<RA: Send, RB: Send>(
+    site: Site,
+    a: impl FnOnce() -> RA + Send,
+    b: impl FnOnce() -> RB + Send,
+) -> (RA, RB) {
+    if workspan_trace::is_recording() {
+        return workspan_trace::split(site, a, b);
+    }
+    join(a, b)
+}
+
+#[inline(always)]
+fn join_on<RA, RB: Send>(
+    deque: Owner<'_, Job>,
+    a: impl FnOnce() -> RA,
+    b: impl FnOnce() -> RB + Send,
+) -> (RA, RB) {
+    let fork = Fork::new(b);
+    // SAFETY: both ways out of this function reclaim it.
+    push_fork(deque, unsafe { fork.pending() });
+    match catch_unwind(AssertUnwindSafe(a)) {
+        // SAFETY: joins inside `a` have reclaimed their own forks.
+        Ok(first) => (first, unsafe { finish(deque, &fork) }),
+        // SAFETY: likewise.
+        Err(panic) => unsafe { finish_and_unwind(deque, &fork, panic) },
+    }
+}
+
+/// # Safety
+/// `fork` is the innermost fork that this thread has pushed and not yet finished.
+#[inline(always)]
+unsafe fn finish<F: FnOnce() -> R + Send, R: Send>(deque: Owner<'_, Job>, fork: &Fork<F, R>) -> R {
+    // SAFETY: it is reclaimed on the next line.
+    let job = unsafe { fork.pending() };
+    // SAFETY: the caller's promise.
+    if unsafe { reclaim_fork(deque, job) } {
+        // SAFETY: nobody else has it.
+        unsafe { fork.take_body()() }
+    } else {
+        // SAFETY: its thief is done.
+        unsafe { fork.take_outcome() }
+    }
+}
+
+/// # Safety
+/// As for [`finish`].
+#[cold]
+#[inline(never)]
+unsafe fn finish_and_unwind<F: FnOnce() -> R + Send, R: Send>(
+    deque: Owner<'_, Job>,
+    fork: &Fork<F, R>,
+    panic: Box<dyn Any + Send>,
+) -> ! {
+    // SAFETY: the caller's promise.
+    drop(catch_unwind(AssertUnwindSafe(|| unsafe {
+        finish(deque, fork)
+    })));
+    resume_unwind(panic)
+}
+
+#[cold]
+#[inline(never)]
+fn join_from_outside<RA: Send, RB: Send>(
+    site: Site,
+    a: impl FnOnce() -> RA + Send,
+    b: impl FnOnce() -> RB + Send,
+) -> (RA, RB) {
+    if !cfg!(workspan_no_probe) && workspan_trace::is_recording() {
+        return workspan_trace::join(site, a, b);
+    }
+    // SAFETY: the handle stays in this call.
+    pool::enter(|_| match unsafe { local::deque() } {
+        Some(deque) => join_on(deque, a, b),
+        // The recording ended while this thread was in it.
+        None => workspan_trace::join(site, a, b),
+    })
+}

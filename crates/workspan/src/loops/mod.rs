@@ -1,0 +1,101 @@
+//! Parallel loops that need no grain size.
+//!
+//! A loop is first halved into several pieces a worker, so that every worker has something to steal
+//! however long an item takes. A piece runs in blocks that double in length. Between blocks, a
+//! worker whose deque thieves have emptied halves what it has left.
+
+mod items;
+
+use std::panic::Location;
+
+use crate::join::{Site, split};
+use crate::scheduler::local;
+use crate::scheduler::worker::Worker;
+use crate::{Mode, Parallel, Serial, pool};
+pub use items::{IntoItems, Items, chunks, chunks_mut, enumerate, zip};
+
+const PIECES_A_WORKER: usize = 8;
+/// Long enough to hide the look at the deque behind the cheapest items.
+const LONGEST_BLOCK: usize = 8192;
+
+/// Calls `body` on each item, in parallel. Its work is O(n), and its span O(log n) plus one block.
+///
+/// It takes a range, a slice, an array or a vector, or what [`chunks`], [`chunks_mut`], [`zip`] and
+/// [`enumerate`] make of them.
+///
+/// ```
+/// let mut values = vec![1, 2, 3];
+/// workspan::for_each(&mut values, |value| *value *= 10);
+/// assert_eq!(values, [10, 20, 30]);
+/// ```
+///
+/// # Panics
+/// If `body` does, once no call of it is running. Some later items may have been left out.
+#[inline]
+#[track_caller]
+pub fn for_each<I: IntoItems>(items: I, body: impl Fn(<I::Items as Items>::Item) + Sync) {
+    if !Parallel::PARALLEL {
+        return Serial::for_each(items, body);
+    }
+    let (site, items, body) = (Location::caller(), items.into_items(), &body);
+    pool::enter(|worker| {
+        // A profile must hold for any number of workers, and be the same in every run.
+        let (pieces, adaptive) = match worker.workers {
+            _ if worker.is_recorded() => (workspan_trace::LOOP_PIECES, false),
+            1 => (1, false),
+            workers => (PIECES_A_WORKER * workers, true),
+        };
+        let plan = Loop {
+            site,
+            body,
+            longest_piece: items.count().div_ceil(pieces),
+            adaptive,
+        };
+        plan.divide(items, 1);
+    });
+}
+
+struct Loop<'a, F> {
+    site: Site,
+    body: &'a F,
+    longest_piece: usize,
+    adaptive: bool,
+}
+
+impl<F: Sync> Loop<'_, F> {
+    /// Runs `items`, beginning with a block of at most `block`.
+    fn divide<I: Items>(&self, mut items: I, mut block: usize)
+    where
+        F: Fn(I::Item),
+    {
+        loop {
+            let count = items.count();
+            if count > self.longest_piece || self.adaptive && count > block && is_robbed() {
+                let (left, right) = items.split_at(count / 2);
+                split(
+                    self.site,
+                    || self.divide(left, block),
+                    || self.divide(right, 1),
+                );
+                return;
+            }
+            if !self.adaptive || count <= block {
+                return run(items, self.body);
+            }
+            let (first, rest) = items.split_at(block);
+            run(first, self.body);
+            (items, block) = (rest, LONGEST_BLOCK.min(2 * block));
+        }
+    }
+}
+
+#[inline]
+fn is_robbed() -> bool {
+    local::with_worker(|worker| worker.map(Worker::backlog) == Some(0))
+}
+
+/// As arguments, the items and the body are known not to overlap, so the loop can be vectorised.
+#[inline(never)]
+fn run<I: Items>(items: I, body: &impl Fn(I::Item)) {
+    items.into_serial().for_each(body);
+}

@@ -1,0 +1,334 @@
+//! The THE deque of Frigo, Leiserson and Randall ("The implementation of the Cilk-5 multithreaded
+//! language", 1998), on a growing ring, with a private part that needs no fence.
+//!
+//! ```text
+//!          head            split               tail
+//!  stolen   |    public      |     private       |   free
+//! ```
+//!
+//! # No entry is taken twice
+//! The bad interleaving: the owner lowers `tail` and reads an old `head`, while a thief raises
+//! `head` and reads an old `tail`. Each therefore writes, fences and only then reads, so at least
+//! one sees the other. An owner that sees a thief waits for the lock, which every thief holds, and
+//! looks again. The ring grows under that lock too, so no thief reads a stale one.
+//!
+//! Thieves stop at `split`, so above it the owner skips the fence and never reads `head`. A starved
+//! thief raises `split` itself. That is the same race, on `tail` and `split`, and it is settled by
+//! [`barrier::heavy`] against [`barrier::light`]. Without them, every entry is public.
+//!
+//! # A private entry is the innermost join's
+//! A scope's task may outlive the join that spawned it, so it is always public, and `split` never
+//! falls below it or below `head`. A join that pops a private entry thus knows, without looking,
+//! that the entry is its own.
+//!
+//! # The gate
+//! A push that reaches `gate` must [`settle`](Owner::settle). An open gate marks the ring's end. It
+//! is shut (0) while fewer than [`WINDOW`] entries wait, and by every steal, so that one comparison
+//! covers growing, publishing and waking.
+
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+
+use super::barrier;
+use super::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use super::sync::atomic::{AtomicPtr, AtomicU64, fence};
+use super::sync::{Mutex, MutexGuard, Padded, lock};
+
+/// How many of the oldest entries the owner keeps public, and announces as it pushes them.
+const WINDOW: u64 = if cfg!(loom) { 1 } else { 2 };
+const FIRST_CAPACITY: u64 = if cfg!(loom) { 4 } else { 256 };
+/// The index of the first entry. It is not 0, because a pop of an empty deque steps below `head`.
+const START: u64 = 1;
+const ALL_PUBLIC: u64 = u64::MAX;
+const SHUT: u64 = 0;
+
+/// Indices never wrap, and the slot of an index is its low bits.
+struct Ring<T>(Vec<AtomicPtr<T>>);
+
+impl<T> Ring<T> {
+    fn new(capacity: u64) -> Self {
+        Self((0..capacity).map(|_| AtomicPtr::default()).collect())
+    }
+
+    fn slot(&self, index: u64) -> &AtomicPtr<T> {
+        &self.0[index as usize & (self.0.len() - 1)]
+    }
+}
+
+#[repr(C)]
+pub(crate) struct Deque<T> {
+    /// Written by the owner, always with `Release`, for the `Acquire` in [`Claim::reach`].
+    tail: AtomicU64,
+    /// Opened by the owner; shut by anyone.
+    gate: AtomicU64,
+    /// Written under the lock. Thieves only raise it, and never to `ALL_PUBLIC`.
+    split: AtomicU64,
+    /// The owner's own copies of the ring's address and size, and of where it would overwrite `head`.
+    slots: Cell<*const AtomicPtr<T>>,
+    mask: Cell<u64>,
+    end: Cell<u64>,
+    /// Written by thieves under the lock, with `Release`, for the `Acquire` in [`Owner::finish_pop`].
+    head: Padded<AtomicU64>,
+    ring: Mutex<Ring<T>>,
+}
+
+// SAFETY: only `Owner` touches the cells, and its maker promises that there is one at a time.
+unsafe impl<T> Sync for Deque<T> {}
+// SAFETY: `slots` points into the ring's heap buffer, which moves with it.
+unsafe impl<T> Send for Deque<T> {}
+
+/// How hard a thief tries.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Effort {
+    /// It takes only public entries, and gives way to other thieves.
+    Polite,
+    /// It makes private entries public.
+    Starved,
+    /// It also waits for the lock, so that it misses nothing.
+    Thorough,
+}
+
+impl<T> Deque<T> {
+    pub(super) fn new() -> Self {
+        let ring = Ring::new(FIRST_CAPACITY);
+        Self {
+            tail: AtomicU64::new(START),
+            gate: AtomicU64::new(SHUT),
+            split: AtomicU64::new(ALL_PUBLIC),
+            slots: Cell::new(ring.0.as_ptr()),
+            mask: Cell::new(FIRST_CAPACITY - 1),
+            end: Cell::new(START + FIRST_CAPACITY),
+            head: Padded(AtomicU64::new(START)),
+            ring: Mutex::new(ring),
+        }
+    }
+
+    /// # Safety
+    /// Until the handle and its copies are gone, no other thread may own the deque.
+    #[inline(always)]
+    pub(super) unsafe fn owner(&self) -> Owner<'_, T> {
+        Owner(self, PhantomData)
+    }
+
+    /// How many entries there were a moment ago.
+    pub(super) fn len(&self) -> u64 {
+        (self.tail.load(Relaxed)).saturating_sub(self.head.load(Relaxed))
+    }
+
+    /// Claims the oldest entry, if there is one that this much effort reaches.
+    pub(super) fn claim(&self, effort: Effort) -> Option<Claim<'_, T>> {
+        let ring = match effort {
+            // Another thief's claim hides entries that it may yet give back.
+            Effort::Thorough => lock(&self.ring),
+            _ if self.len() == 0 => return None,
+            _ => self.ring.try_lock().ok()?,
+        };
+        let (head, tail) = (self.head.load(Relaxed), self.tail.load(Relaxed));
+        let hidden = self.split.load(Relaxed) <= head;
+        if tail <= head || hidden && (effort == Effort::Polite || !self.force_split(tail)) {
+            return None;
+        }
+        let mut claim = Claim {
+            deque: self,
+            ring,
+            head,
+            claimed: 0,
+            kept: 0,
+        };
+        (claim.reach(1) == 1).then_some(claim)
+    }
+
+    /// Raises `split` behind the owner's back. The caller holds the lock.
+    fn force_split(&self, split: u64) -> bool {
+        let old = self.split.swap(split, Relaxed);
+        // Partner: the light barrier in `Owner::begin_pop`.
+        let forced = barrier::heavy();
+        if !forced {
+            self.split.store(old, Relaxed);
+        }
+        forced
+    }
+}
+
+/// A thief's hold on the oldest entries: the owner cannot pop them, so what they point to is
+/// alive. Dropping it gives back those that were not [kept](Self::keep).
+pub(super) struct Claim<'a, T> {
+    deque: &'a Deque<T>,
+    ring: MutexGuard<'a, Ring<T>>,
+    head: u64,
+    claimed: u64,
+    kept: u64,
+}
+
+impl<T> Claim<'_, T> {
+    /// Tries to extend the claim to `count` entries. Returns how many it now holds.
+    pub(super) fn reach(&mut self, count: u64) -> u64 {
+        let deque = self.deque;
+        deque.head.store(self.head + count, Release);
+        // Partners: the fences in `Owner::finish_pop` and `Owner::settle`.
+        fence(SeqCst);
+        let end = deque.tail.load(Acquire).min(deque.split.load(Relaxed));
+        self.claimed = end.saturating_sub(self.head).clamp(self.claimed, count);
+        self.claimed
+    }
+
+    /// The claimed entry that has `older` entries before it.
+    pub(super) fn get(&self, older: u64) -> NonNull<T> {
+        assert!(older < self.claimed);
+        NonNull::new(self.ring.slot(self.head + older).load(Relaxed)).expect("a pushed entry")
+    }
+
+    /// Takes the oldest `count` entries for good.
+    pub(super) fn keep(mut self, count: u64) {
+        assert!(count <= self.claimed);
+        self.kept = count;
+        self.deque.gate.store(SHUT, Relaxed);
+    }
+}
+
+impl<T> Drop for Claim<'_, T> {
+    fn drop(&mut self) {
+        self.deque.head.store(self.head + self.kept, Release);
+    }
+}
+
+/// The owner's end of a deque. It stays on its thread.
+pub(crate) struct Owner<'a, T>(&'a Deque<T>, PhantomData<*const ()>);
+
+impl<T> Copy for Owner<'_, T> {}
+
+impl<T> Clone for Owner<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+/// Whether a pushed entry may stay private.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Entry {
+    /// It will be popped by the function that pushed it.
+    Nested,
+    /// It may outlast that function.
+    Loose,
+}
+
+impl<'a, T> Owner<'a, T> {
+    #[inline(always)]
+    fn slot(self, index: u64) -> &'a AtomicPtr<T> {
+        let offset = (index & self.0.mask.get()) as usize;
+        // SAFETY: `slots` and `mask` describe the current ring, which only this thread replaces.
+        unsafe { &*self.0.slots.get().wrapping_add(offset) }
+    }
+
+    /// The index of the next push.
+    #[inline(always)]
+    pub(super) fn tail(self) -> u64 {
+        self.0.tail.load(Relaxed)
+    }
+
+    /// Returns whether the caller must [`settle`](Self::settle) before it does anything else.
+    #[inline(always)]
+    #[must_use]
+    pub(super) fn push(self, entry: NonNull<T>, kind: Entry) -> bool {
+        let index = self.tail();
+        self.slot(index).store(entry.as_ptr(), Relaxed);
+        self.0.tail.store(index + 1, Release);
+        // Were the gate read first, a thread preempted in between could miss any number of steals.
+        std::sync::atomic::compiler_fence(SeqCst);
+        index + 1 >= self.0.gate.load(Relaxed)
+            || kind == Entry::Loose && self.0.split.load(Relaxed) != ALL_PUBLIC
+    }
+
+    /// Completes a push: makes room for the next, and publishes what thieves should see. Returns
+    /// whether the entry is among the oldest, and should be announced.
+    #[inline]
+    pub(super) fn settle(self, kind: Entry) -> bool {
+        let (deque, tail) = (self.0, self.tail());
+        let private = kind == Entry::Nested && barrier::ready();
+        let split_for = |head: u64| match private {
+            true => (head + WINDOW).max(deque.split.load(Relaxed).min(tail - 1)),
+            false => ALL_PUBLIC,
+        };
+        deque.gate.store(deque.end.get(), Relaxed);
+        // Partners: the fence in `Claim::reach`, so that either we see a steal or it shuts the gate
+        // after this; and the one in `Sleep::lie_down`, so that we see a sleeper or it sees the entry.
+        fence(SeqCst);
+        let mut head = deque.head.load(Relaxed);
+        if split_for(head) != deque.split.load(Relaxed) || tail >= deque.end.get() {
+            let mut ring = lock(&deque.ring);
+            head = deque.head.load(Relaxed);
+            deque.split.store(split_for(head), Relaxed);
+            self.make_room(&mut ring, head);
+        }
+        if tail < head + WINDOW {
+            deque.gate.store(SHUT, Relaxed);
+        }
+        tail <= head + WINDOW
+    }
+
+    #[cold]
+    fn make_room(self, ring: &mut Ring<T>, head: u64) {
+        let (deque, tail) = (self.0, self.tail());
+        let mut capacity = deque.mask.get() + 1;
+        if tail - head > capacity / 2 {
+            capacity *= 2;
+            let larger = Ring::new(capacity);
+            for index in head..tail {
+                (larger.slot(index)).store(ring.slot(index).load(Relaxed), Relaxed);
+            }
+            *ring = larger;
+            deque.slots.set(ring.0.as_ptr());
+            deque.mask.set(capacity - 1);
+        }
+        deque.end.set(head + capacity);
+        deque.gate.store(head + capacity, Relaxed);
+    }
+
+    /// Returns whether the newest entry was private, and is now popped. If not, the caller must
+    /// [`finish_pop`](Self::finish_pop).
+    #[inline(always)]
+    #[must_use]
+    pub(super) fn begin_pop(self) -> bool {
+        let index = self.tail() - 1;
+        self.0.tail.store(index, Release);
+        // Partner: the heavy barrier in `Deque::force_split`.
+        barrier::light();
+        index >= self.0.split.load(Relaxed)
+    }
+
+    /// The newest entry, unless thieves have left none. `kind` is the one expected.
+    #[inline]
+    pub(super) fn finish_pop(self, kind: Entry) -> Option<NonNull<T>> {
+        let (deque, index) = (self.0, self.tail());
+        // Partner: the fence in `Claim::reach`.
+        fence(SeqCst);
+        let head = deque.head.load(Acquire);
+        // After a public join, the next push moves `split` down again.
+        if index < head + WINDOW || kind == Entry::Nested && barrier::ready() {
+            deque.gate.store(SHUT, Relaxed);
+        }
+        if head > index && self.lost(index) {
+            return None;
+        }
+        NonNull::new(self.slot(index).load(Relaxed))
+    }
+
+    #[cold]
+    fn lost(self, index: u64) -> bool {
+        let _no_thieves = lock(&self.0.ring);
+        let lost = self.0.head.load(Relaxed) > index;
+        if lost {
+            self.0.tail.store(index + 1, Release);
+        }
+        lost
+    }
+
+    /// The newest entry. Once this returns `None`, all that thieves did under their claims is visible.
+    #[inline]
+    pub(super) fn pop(self) -> Option<NonNull<T>> {
+        // The public path is right for any entry.
+        self.0.tail.store(self.tail() - 1, Release);
+        self.finish_pop(Entry::Loose)
+    }
+}

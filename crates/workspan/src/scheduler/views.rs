@@ -1,0 +1,176 @@
+//! The views of reducers, kept in the order of the serial program.
+//!
+//! A thread updates the last of its views. A thief begins with none, and its views are appended at
+//! the join, so a join that is not stolen costs nothing. A scope's task comes *before* its
+//! spawner's later updates though it runs after them, so a spawn leaves a [`Gap`] for the task's
+//! views. The scope's sync closes its gaps, and neighbouring views of one reducer are combined.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::local::Finally;
+use super::sync::thread_local;
+
+thread_local!(static CURRENT: RefCell<Views> = RefCell::default());
+
+#[derive(Default)]
+pub(crate) struct Views(Vec<Piece>);
+
+enum Piece {
+    View(Key, Box<dyn AnyView>),
+    Gap(Gap),
+}
+
+/// Tells live reducers apart.
+pub(crate) type Key = usize;
+
+pub(crate) struct View<T> {
+    pub(crate) value: T,
+    pub(crate) combine: fn(&mut T, T),
+}
+
+trait AnyView: Any + Send {
+    fn absorb(&mut self, later: Box<dyn AnyView>);
+}
+
+impl<T: Send + 'static> AnyView for View<T> {
+    fn absorb(&mut self, later: Box<dyn AnyView>) {
+        (self.combine)(&mut self.value, into_value(later));
+    }
+}
+
+fn into_value<T: 'static>(view: Box<dyn AnyView>) -> T {
+    let view: Box<dyn Any> = view;
+    view.downcast::<View<T>>().expect("one type a key").value
+}
+
+/// The place of a task's views, which it fills when it ends.
+#[derive(Clone, Default)]
+pub(crate) struct Gap(Arc<Mutex<Option<Views>>>);
+
+impl Gap {
+    /// Leaves a gap after this thread's views.
+    pub(crate) fn leave() -> Self {
+        let gap = Self::default();
+        edit(|views| views.0.push(Piece::Gap(gap.clone())));
+        gap
+    }
+
+    pub(crate) fn fill(self, views: Views) {
+        self.replace(Some(views));
+    }
+
+    fn replace(&self, views: Option<Views>) -> Option<Views> {
+        let mut content = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        std::mem::replace(&mut content, views)
+    }
+}
+
+impl Views {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The view of `key` that no gap follows.
+    #[inline]
+    fn last(&mut self, key: Key) -> Option<&mut dyn AnyView> {
+        let views = self.0.iter_mut().rev().map_while(|piece| match piece {
+            Piece::View(key, view) => Some((*key, view)),
+            Piece::Gap(_) => None,
+        });
+        { views }.find_map(|(other, view)| (other == key).then_some(&mut **view))
+    }
+
+    /// Appends `pieces`, with the content of each filled gap in its place.
+    fn extend(&mut self, pieces: Vec<Piece>) {
+        // Tasks that spawn tasks nest gaps without limit, so this does not recurse.
+        let mut stack = vec![pieces.into_iter()];
+        while let Some(pieces) = stack.last_mut() {
+            match pieces.next() {
+                None => _ = stack.pop(),
+                Some(Piece::View(key, view)) => match self.last(key) {
+                    Some(earlier) => earlier.absorb(view),
+                    None => self.0.push(Piece::View(key, view)),
+                },
+                Some(Piece::Gap(gap)) => match gap.replace(None) {
+                    Some(views) => stack.push(views.0.into_iter()),
+                    None => self.0.push(Piece::Gap(gap)),
+                },
+            }
+        }
+    }
+}
+
+#[inline]
+fn replace(views: Views) -> Views {
+    CURRENT.with(|current| current.replace(views))
+}
+
+/// Lends this thread's views to `action`. That runs the user's code, which may make more.
+#[inline]
+fn edit<R>(action: impl FnOnce(&mut Views) -> R) -> R {
+    let views = RefCell::new(replace(Views::default()));
+    let _restore = Finally(|| append(replace(views.take())));
+    action(&mut views.borrow_mut())
+}
+
+/// Runs `action`, which must not unwind, with views of its own, and returns those too.
+pub(crate) fn apart<R>(action: impl FnOnce() -> R) -> (R, Views) {
+    let outer = replace(Views::default());
+    (action(), replace(outer))
+}
+
+#[inline]
+pub(crate) fn append(later: Views) {
+    #[cold]
+    fn append_some(later: Views) {
+        edit(|views| views.extend(later.0));
+    }
+    if !later.is_empty() {
+        append_some(later);
+    }
+}
+
+/// How many pieces this thread has. Those before a mark never move while it is in use.
+pub(crate) fn mark() -> usize {
+    CURRENT.with(|current| current.borrow().0.len())
+}
+
+/// Closes the gaps since `mark` whose tasks have ended.
+pub(crate) fn close_gaps(mark: usize) {
+    append(edit(|views| Views(views.0.split_off(mark))));
+}
+
+/// Calls `action` on the current view of `key`, which `create` makes if there is none.
+#[inline]
+pub(crate) fn update<T: Send + 'static, R>(
+    key: Key,
+    create: impl FnOnce() -> View<T>,
+    action: impl FnOnce(&mut T) -> R,
+) -> R {
+    edit(|views| {
+        let view = match views.last(key) {
+            Some(view) => view,
+            None => {
+                views.0.push(Piece::View(key, Box::new(create())));
+                views.last(key).expect("the view just pushed")
+            }
+        };
+        let view: Option<&mut View<T>> = (view as &mut dyn Any).downcast_mut();
+        action(&mut view.expect("one type a key").value)
+    })
+}
+
+/// Removes the views of `key`, which all come after `mark`, and returns them in order.
+pub(crate) fn remove<T: 'static>(key: Key, mark: usize) -> Vec<T> {
+    let is_wanted = |piece: &mut Piece| matches!(piece, Piece::View(other, _) if *other == key);
+    edit(|views| {
+        (views.0.extract_if(mark.., is_wanted))
+            .filter_map(|piece| match piece {
+                Piece::View(_, view) => Some(into_value(view)),
+                Piece::Gap(_) => None,
+            })
+            .collect()
+    })
+}
