@@ -60,13 +60,12 @@ pub fn positive(text: &str) -> Result<f64, String> {
 }
 
 fn workers(count: f64) -> Result<Workers, String> {
-    Workers::from_f64(count)
-        .ok_or_else(|| {
-            format!(
-                "{count} is not a worker count; give a whole number from 1 to {}",
-                u32::MAX
-            )
-        })
+    Workers::from_f64(count).ok_or_else(|| {
+        format!(
+            "{count} is not a worker count; give a whole number from 1 to {}",
+            u32::MAX
+        )
+    })
 }
 
 fn numbers(text: &str) -> Result<Vec<f64>, String> {

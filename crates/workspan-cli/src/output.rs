@@ -8,7 +8,7 @@ use anyhow::Context;
 use atomic_write_file::AtomicWriteFile;
 use serde::Serialize;
 use workspan_report::document::Document;
-use workspan_report::{export, terminal};
+use workspan_report::{export, figures, terminal};
 
 /// The width of the text in a pipe or a file.
 const DEFAULT_WIDTH: usize = 100;
@@ -27,6 +27,17 @@ pub struct OutputArgs {
     /// The axes of the plots
     #[arg(long, value_enum, default_value_t)]
     axes: Axes,
+
+    /// The formats of the exported figures: SVG, PDF and PNG, or SVG alone
+    #[arg(long, value_enum, default_value_t, env = "WORKSPAN_FIGURES")]
+    figures: Figures,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq, Eq)]
+enum Figures {
+    #[default]
+    All,
+    Svg,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq, Eq)]
@@ -62,15 +73,26 @@ impl OutputArgs {
             print(&terminal::render(&document, terminal_width()))
         };
         if let Some(folder) = &self.out {
-            for (name, contents) in export::files(&document) {
-                write_file(&folder.join(name), contents.as_bytes())?;
-            }
+            self.export(&document, folder)?;
             tell(&format!(
                 "\nReport: {}",
                 folder.join(export::PAGE).display()
             ));
         }
         shown
+    }
+
+    fn export(&self, document: &Document, folder: &Path) -> anyhow::Result<()> {
+        for (name, contents) in export::files(document) {
+            let path = folder.join(name);
+            write_file(&path, contents.as_bytes())?;
+            if self.figures == Figures::All && path.extension() == Some("svg".as_ref()) {
+                for (extension, bytes) in figures::convert(&contents)? {
+                    write_file(&path.with_extension(extension), &bytes)?;
+                }
+            }
+        }
+        Ok(())
     }
 }
 

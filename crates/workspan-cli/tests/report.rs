@@ -71,6 +71,35 @@ fn names_stay_text_in_every_file() {
 }
 
 #[test]
+fn every_figure_comes_as_svg_pdf_and_png_by_default() {
+    let scratch = Scratch::new();
+    let mut law = scratch.command(&[
+        "law", "amdahl", "--serial", "0.1", "-p", "1..64*2", "--out", "out",
+    ]);
+    assert!(
+        law.env_remove("WORKSPAN_FIGURES")
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    let figures = std::fs::read_dir(scratch.path("out/figures"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let drawn: Vec<_> = figures
+        .filter(|path| path.extension().unwrap() == "svg")
+        .collect();
+    assert!(!drawn.is_empty());
+    for (extension, signature) in [("pdf", &b"%PDF"[..]), ("png", b"\x89PNG")] {
+        assert!(drawn.iter().all(|svg| {
+            std::fs::read(svg.with_extension(extension))
+                .unwrap()
+                .starts_with(signature)
+        }));
+    }
+}
+
+#[test]
 fn linear_axes_are_an_option() {
     let scratch = report();
     scratch.text(&[

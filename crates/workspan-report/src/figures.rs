@@ -3,8 +3,6 @@
 //! The font is built in, as a cluster's nodes often have none. A PDF holds its letters as outlines,
 //! so it looks the same everywhere and passes the checks of publishers for embedded fonts.
 
-#![cfg(feature = "figures")]
-
 use std::sync::Arc;
 
 use resvg::tiny_skia::{Pixmap, Transform};

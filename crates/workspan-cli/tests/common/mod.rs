@@ -41,6 +41,8 @@ impl Scratch {
         command
             .args(args)
             .current_dir(self.0.path())
+            // PDF and PNG are slow in a debug build.
+            .env("WORKSPAN_FIGURES", "svg")
             .env_remove("COLUMNS")
             .env_remove("CLICOLOR_FORCE");
         command

@@ -179,7 +179,7 @@ impl Case<'_> {
 
     fn undecided(&self) -> Finding {
         let text = format!(
-            "These times cannot tell serial code from overhead: {} goes {}, but with too much scatter to call it level or rising.",
+            "These times cannot tell serial code from overhead: {} goes {}, which is too little evidence to call it level or rising.",
             self.fraction_name(),
             self.course()
         );
