@@ -8,6 +8,11 @@ use super::names::{Name, Role};
 use super::sheet::Sheet;
 use super::values::ValueColumn;
 use super::{Error, Kind, Options, labels};
+use crate::duration::Unit;
+use crate::table;
+
+/// The most columns in a long table. Each is scanned a few times.
+const MAX_COLUMNS: usize = 1000;
 
 /// The part that each column plays.
 pub(super) struct Plan<'a> {
@@ -21,13 +26,22 @@ pub(super) struct Plan<'a> {
     /// Columns such as `run`, in which a word such as `mean` marks a summary of other rows.
     pub markers: Vec<usize>,
     /// The columns of CPU time in user mode and in the kernel.
-    pub cpu: Option<[usize; 2]>,
+    pub cpu: Option<[(usize, Option<Unit>); 2]>,
     /// All this in words.
     pub clauses: Vec<String>,
 }
 
 /// Gives the sheet a column of worker counts out of its labels, if it has none.
 pub(super) fn find_workers(sheet: &mut Sheet, options: &Options) -> Result<(), Error> {
+    if sheet.table.header.len() > MAX_COLUMNS
+        || sheet
+            .table
+            .rows()
+            .take(100)
+            .any(|row| row.width() > MAX_COLUMNS)
+    {
+        return Err(table::Error::TooLarge(MAX_COLUMNS, "columns").into());
+    }
     if sheet.workers.is_some() {
         return Ok(());
     }
@@ -111,7 +125,7 @@ impl<'a> Plan<'a> {
             .for_each(|&column| columns.roles[column] = Role::Measured(values.kind));
 
         let mut groups = Groups::new(sheet, workers, size);
-        let series = split(&mut groups, &columns, given_series, options)?;
+        let series = split(&mut groups, &columns, &given_series, options)?;
         let readers = ValueColumn::all(&columns, &values, unit, options)?;
         let from_column = || format!("{} from {}", unit.plural(), sheet.column_name(workers));
         let mut clauses = vec![
@@ -151,7 +165,9 @@ impl<'a> Plan<'a> {
                 .collect(),
             cpu: named("user")
                 .zip(named("system sys"))
-                .map(Into::into)
+                .map(|(user, system)| {
+                    [user, system].map(|column| (column, columns.names[column].unit()))
+                })
                 .filter(|_| values.kind == Kind::Time),
             clauses,
         })
@@ -162,20 +178,17 @@ impl<'a> Plan<'a> {
 fn split(
     groups: &mut Groups<'_>,
     columns: &Columns<'_>,
-    given: Vec<usize>,
+    given: &[usize],
     options: &Options,
 ) -> Result<Vec<String>, Error> {
     let sheet = columns.sheet;
-    let automatic = options.series_columns.is_empty();
+    let automatic = options.series_columns.iter().all(|given| given != "none");
     let mut used = Vec::new();
-    let named = if automatic {
-        columns.with(Role::Series)
-    } else {
-        given
-    };
-    for column in named {
+    let named = columns.with(Role::Series).into_iter().filter(|_| automatic);
+    for column in given.iter().copied().chain(named) {
         // A label for each row, such as `run 7`, names no series.
-        if !automatic || sheet.parameters.contains(&column) || groups.is_shared(column) {
+        if given.contains(&column) || sheet.parameters.contains(&column) || groups.is_shared(column)
+        {
             let before = groups.names.len();
             groups.split_by(column)?;
             used.extend((groups.names.len() > before).then(|| sheet.column_name(column)));

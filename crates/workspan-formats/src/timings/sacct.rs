@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use workspan_model::{WorkerUnit, text};
 
-use super::names::{self, Name};
+use super::names::{self, Name, Role};
 use super::sheet::{Sheet, quoted};
 use super::{Error, Options};
 use crate::table::{Row, Table};
@@ -34,6 +34,9 @@ pub(super) fn read(table: &Table, options: &Options) -> Result<Option<Sheet>, Er
     let Some(id) = find("jobidraw").min(find("jobid")).or(find("jobidraw")) else {
         return refuse_without_header(table);
     };
+    let has_steps = table
+        .column(id)
+        .any(|id| id.ends_with(".batch") || id.ends_with(".0"));
     let (state, name) = (find("state"), find("jobname"));
     let time = options
         .values
@@ -43,21 +46,26 @@ pub(super) fn read(table: &Table, options: &Options) -> Result<Option<Sheet>, Er
         .iter()
         .filter_map(|&(name, unit)| Some((find(name)?, unit)))
         .collect();
-    let Some(time) = time
-        .or_else(|| find("elapsedraw").max(find("elapsed")))
-        .filter(|_| !counts.is_empty() || state.is_some())
-    else {
-        return match find("jobname").and(state) {
-            Some(_) => Err(Error::Unusable(format!(
-                "this output of sacct has no `Elapsed`; {RERUN}"
-            ))),
-            None => Ok(None),
+    let time = time.or_else(|| find("elapsedraw").max(find("elapsed")));
+    let Some(time) = time.filter(|_| !counts.is_empty()) else {
+        // Without steps, it is as likely a typed table that notes each job's id.
+        let lacks = format!(
+            "this output of sacct lacks `Elapsed`, or a count of CPUs, tasks or nodes; {RERUN}"
+        );
+        return if has_steps {
+            Err(Error::Unusable(lacks))
+        } else {
+            Ok(None)
         };
     };
     let given = options
         .workers_column
         .as_ref()
-        .and_then(|given| find(&given.to_lowercase()));
+        .map(|given| {
+            find(&given.to_lowercase())
+                .ok_or_else(|| Error::Ambiguous(format!("no column is called {}", quoted(given))))
+        })
+        .transpose()?;
     let candidates = given.map_or_else(
         || counts.clone(),
         |given| {
@@ -93,20 +101,34 @@ pub(super) fn read(table: &Table, options: &Options) -> Result<Option<Sheet>, Er
             .is_some_and(|first| counts.any(|count| count != first))
     };
     // A study is a job for each count, or else one job with an `srun` for each.
-    let mut choices = [false, true]
+    let choices = [false, true]
         .into_iter()
         .flat_map(|steps| candidates.iter().map(move |&count| (steps, count)));
-    let Some((steps, (workers, unit))) = choices.clone().find(varies).or_else(|| choices.next())
-    else {
-        return Err(Error::Unusable(format!(
-            "this output of sacct counts no CPUs, tasks or nodes; {RERUN}"
-        )));
-    };
+    let (steps, (workers, unit)) = choices
+        .clone()
+        .find(varies)
+        .unwrap_or((false, candidates[0]));
 
     let mut sheet = Sheet::of(
         "sacct",
         ["JobName", unit.plural(), &table.header[time], "State"],
     );
+    // What the user added, or asked to have told apart.
+    let is_label = |&column: &usize| {
+        let label = &table.header[column];
+        Some(column) != name
+            && (matches!(Name::new(label).role(), Role::Size | Role::Series)
+                || options
+                    .series_columns
+                    .iter()
+                    .chain(&options.size_column)
+                    .any(|given| given.eq_ignore_ascii_case(label)))
+    };
+    let labels: Vec<usize> = (0..table.header.len()).filter(is_label).collect();
+    sheet
+        .table
+        .header
+        .extend(labels.iter().map(|&column| table.header[column].clone()));
     (sheet.parameters, sheet.workers) = (0..1, Some(1));
     sheet.workers_note = Some(format!(
         "{} from {}",
@@ -119,9 +141,11 @@ pub(super) fn read(table: &Table, options: &Options) -> Result<Option<Sheet>, Er
             return Err(sheet.error(row.line, "it has more cells than the header; if a job's name holds the delimiter, choose another with sacct's --delimiter".into()));
         }
         let state = cell(row, state).replace("COMPLETE+", "COMPLETED");
-        sheet
-            .table
-            .push(row.line, [&series, row.get(workers), row.get(time), &state]);
+        let cells = [&series, row.get(workers), row.get(time), &state].into_iter();
+        sheet.table.push(
+            row.line,
+            cells.chain(labels.iter().map(|&column| row.get(column))),
+        );
     }
     let others = table.rows().len() - jobs.len();
     let (read, rest) = if steps {

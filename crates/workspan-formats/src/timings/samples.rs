@@ -8,7 +8,7 @@ use workspan_model::{Seconds, Workers, text};
 
 use super::columns::succeeded;
 use super::groups::{MAX_SERIES, filled_down};
-use super::names::{self, Name, Role};
+use super::names::{self, Name};
 use super::plan::{self, Plan};
 use super::sheet::{Sheet, quoted};
 use super::values::{self, SAY_MARK, Value, ValueColumn};
@@ -195,7 +195,7 @@ impl<'a> Reader<'a> {
             .take(if open { 3 } else { 1 })
             .find_map(|mark| match Cell::read(text, mark) {
                 Cell::Number(count) => whole(count),
-                Cell::Quantity(count, unit) if Name::new(unit).role() == Role::Workers => {
+                Cell::Quantity(count, unit) if Name::new(unit).worker_unit().is_some() => {
                     whole(count)
                 }
                 _ => None,

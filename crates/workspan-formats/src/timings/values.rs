@@ -106,11 +106,11 @@ impl<'a> ValueColumn<'a> {
     fn settle_unit(&mut self, name: &Name, options: &Options) -> Result<(), Error> {
         let table = &self.sheet.table;
         // Beside `time_max`, the end of `time_min` is no unit.
-        let has_maximum = table.header.iter().any(|other| Name::new(other).has("max"));
+        let has_maximum = || table.header.iter().any(|other| Name::new(other).has("max"));
         let unclear = name.has_strange_unit()
             || name.unit() == Some(Unit::Minutes)
                 && name.has("min")
-                && has_maximum
+                && has_maximum()
                 && !table.header[self.column].contains(['(', '[']);
         if unclear && options.time_unit.is_none() {
             let name = self.sheet.column_name(self.column);
@@ -279,11 +279,13 @@ impl<'a> ValueColumn<'a> {
             .then_some(number * factor)
     }
 
-    /// A time in another column of the same row and the same unit.
-    pub fn time_beside(&self, row: &Row<'_>, column: usize) -> Option<Seconds> {
-        let unit = Name::new(&self.sheet.table.header[column])
-            .unit()
-            .unwrap_or(self.unit);
+    /// A time in another column of the row, whose unit is this one's unless it has its own.
+    pub fn time_beside(
+        &self,
+        row: &Row<'_>,
+        (column, unit): (usize, Option<Unit>),
+    ) -> Option<Seconds> {
+        let unit = unit.unwrap_or(self.unit);
         match Cell::read(row.get(column), self.mark) {
             Cell::Number(number) => Some(unit.times(number)),
             Cell::Time(time) => Some(time),

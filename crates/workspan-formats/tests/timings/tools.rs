@@ -130,6 +130,11 @@ fn sacct_gives_one_run_for_each_completed_job_or_step() {
             ),
             "md: 4=360 8=180",
         ),
+        (
+            "JobID,Size,NCPUS,Elapsed\n1,10,1,8\n2,10,2,4\n3,20,2,9\n",
+            "1@10=8 2@10=4 2@20=9",
+        ),
+        ("jobid,nodes,elapsed,state\n1,1,8,ok\n2,2,4,ok\n", "1=8 2=4"),
     ]);
     assert_refusals(&[(
         &table("1|a|b|8|1|00:09:00|COMPLETED|\n"),

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use regex::{Regex, RegexBuilder};
 use workspan_formats::duration::Unit;
-use workspan_formats::input;
 use workspan_formats::store::{Pick, Store, TimeFrom};
 use workspan_formats::table::DecimalMark;
 use workspan_formats::timings::{self, Kind, Logs, Options};
+use workspan_formats::{graph, input};
 use workspan_model::study::Study;
 use workspan_model::text;
 
@@ -23,7 +23,7 @@ pub struct ImportArgs {
     #[arg(long, value_name = "COLUMN")]
     size_column: Option<String>,
 
-    /// A column that tells series apart, or `none`; may be repeated
+    /// A further column that tells series apart; may be repeated. `none` stops the search for others
     #[arg(long, value_name = "COLUMN")]
     series_column: Vec<String>,
 
@@ -71,12 +71,18 @@ impl ImportArgs {
         for path in paths {
             if Store::holds(path) {
                 studies.push(self.saved(path)?);
-            } else if self.time_from.is_some() || path.is_dir() {
+            } else if path.is_dir() {
+                studies.push(self.logs(&[path])?);
+            } else if self.time_from.is_some() {
                 logs.push(path.as_path());
             } else {
                 let name = name(path);
                 let bytes = input::read(path).with_context(|| format!("cannot read {name}"))?;
-                studies.push(timings::read(&name, &bytes, &self.options()).context(name)?);
+                let study = timings::read(&name, &bytes, &self.options());
+                if study.is_err() && graph::is_unmistakable(&bytes) {
+                    bail!("{name} is a task graph; give it to `workspan graph`");
+                }
+                studies.push(study.context(name)?);
             }
         }
         if !logs.is_empty() {

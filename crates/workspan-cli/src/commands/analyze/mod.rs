@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use workspan_formats::store::Store;
 use workspan_formats::timings;
 
-use crate::output::OutputArgs;
+use crate::output::{self, OutputArgs};
 use crate::verdict::{self, AnalysisArgs};
 pub use load::ImportArgs;
 
@@ -36,7 +36,16 @@ pub fn execute(mut args: Args) -> anyhow::Result<ExitCode> {
         args.files.push("-".into());
     }
     let options = args.analysis.options()?;
-    let study = args.import.load(&args.files)?;
+    let study = match args.import.load(&args.files) {
+        Ok(study) => study,
+        Err(error) => match error.downcast_ref() {
+            Some(&timings::Error::WorkAndSpan { work, span }) if args.files.len() == 1 => {
+                output::tell(&format!("{error:#}; these are its bounds, in seconds."));
+                return super::law::work_span(work, span, &args.output);
+            }
+            _ => return Err(error),
+        },
+    };
     // What was measured of a saved study is worth showing, however little it is.
     anyhow::ensure!(
         timings::has_two_counts(&study) || args.files.iter().any(|path| Store::holds(path)),
