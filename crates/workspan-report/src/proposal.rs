@@ -12,7 +12,9 @@ use crate::chart::{Axis, Chart, Figure, Graphic, Line, Style};
 use crate::document::{Block, Document, Medium, Section};
 use crate::forecast::charts::measured_line;
 use crate::forecast::json::estimate;
-use crate::forecast::{basis_word, measured_cell, measured_heading, range_cell, titled};
+use crate::forecast::{
+    basis_word, measured_cell, measured_heading, range_cell, series_name, titled,
+};
 use crate::markup::Markup;
 use crate::study::{cost_unit, measured};
 use crate::table::{Cell, Table};
@@ -27,11 +29,7 @@ pub(crate) fn add_to(document: &mut Document, analysis: &Analysis) {
     }
     let mut written = Vec::new();
     for series in &analysis.series {
-        let name = if analysis.series.len() > 1 {
-            &series.name
-        } else {
-            ""
-        };
+        let name = series_name(analysis, series);
         let section = Section::new(titled("Scaling and requested resources", name));
         let Some((proposal, curve)) = series.outlook.proposal.as_ref().zip(series.main_curve())
         else {

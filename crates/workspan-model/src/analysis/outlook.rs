@@ -35,8 +35,8 @@ pub struct Goal {
 /// The answers for one series.
 #[derive(Debug, Clone, Default)]
 pub struct Outlook {
-    /// One for each of its curves. Absent where fewer than two counts can be fitted.
-    pub measured: Vec<Option<CurveOutlook>>,
+    /// One for each curve with two counts to fit, in rising order of size.
+    pub measured: Vec<CurveOutlook>,
     /// One for each size that was asked about and has none in `measured`.
     pub unmeasured: Vec<CurveOutlook>,
     /// Present where several sizes were measured.
@@ -133,7 +133,7 @@ impl Outlook {
             ))
         };
         let mut outlook = Self {
-            measured: series.curves.iter().map(of_curve).collect(),
+            measured: series.curves.iter().filter_map(of_curve).collect(),
             ..Self::default()
         };
         if let Some((request, curve)) = questions.proposal.zip(series.main_curve()) {
@@ -157,15 +157,17 @@ impl Outlook {
 
     /// The answers for one of the series' curves.
     pub fn of(&self, curve: &Curve) -> Option<&CurveOutlook> {
+        let index = self
+            .measured
+            .partition_point(|outlook| outlook.size < curve.size);
         self.measured
-            .iter()
-            .flatten()
-            .find(|outlook| outlook.size == curve.size)
+            .get(index)
+            .filter(|outlook| outlook.size == curve.size)
     }
 
     /// The answers for each measured size, and then for the others.
     pub fn curves(&self) -> impl Iterator<Item = &CurveOutlook> {
-        self.measured.iter().flatten().chain(&self.unmeasured)
+        self.measured.iter().chain(&self.unmeasured)
     }
 }
 

@@ -8,8 +8,8 @@ use crate::stats::Estimate;
 /// Amdahl's law stands if it is within this of the timings, unless another law is exact.
 const CLOSE_ENOUGH: f64 = 0.005;
 
-/// A law that is this close to more points than it has coefficients is no accident.
-pub(crate) const EXACT_MISFIT: f64 = 2e-4;
+/// A law that is this close to the timings is exact, but for their rounding.
+const EXACT_MISFIT: f64 = 2e-4;
 
 /// How an overhead grows with the worker count. Each is zero on one worker.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -110,7 +110,7 @@ impl Fit {
 /// Fits Amdahl's law to timings in rising order of workers, which need not start at one.
 pub fn amdahl(timings: &[Timing]) -> Result<Fit, FitError> {
     check(timings)?;
-    Ok(Candidate::new(timings, Shape::Amdahl).into_fit())
+    Ok(Candidate::new(timings, Shape::Amdahl).to_fit())
 }
 
 /// Fits the simplest law that explains timings in rising order of workers.
@@ -136,18 +136,38 @@ fn best<'a>(
 ) -> Result<Fit, FitError> {
     check(timings)?;
     let plain = Candidate::new(timings, Shape::Amdahl);
-    let richer = (Growth::ALL.map(Shape::Overhead).into_iter())
+    let richer: Vec<Candidate<'a>> = (Growth::ALL.map(Shape::Overhead).into_iter())
         .chain(knee(timings))
         .map(|shape| Candidate::new(timings, shape))
         .filter(|candidate| candidate.needs_third_term() && displaces(candidate, &plain))
-        .reduce(|best, next| {
-            if next.is_closer_than(&best) {
-                next
-            } else {
-                best
-            }
-        });
-    Ok(richer.unwrap_or(plain).into_fit())
+        .collect();
+    let best = richer.iter().fold(&plain, |best, next| {
+        if next.is_closer_than(best) {
+            next
+        } else {
+            best
+        }
+    });
+    let mut fit = best.to_fit();
+    // The split into serial and parallel time is no surer than the choice of law.
+    for rival in richer
+        .iter()
+        .filter(|rival| !std::ptr::eq(*rival, best) && !best.beats(rival))
+    {
+        let rival = rival.to_fit();
+        widen(&mut fit.serial, rival.serial);
+        widen(&mut fit.parallel, rival.parallel);
+        widen(&mut fit.serial_fraction, rival.serial_fraction);
+        widen(&mut fit.one_worker, rival.one_worker);
+    }
+    Ok(fit)
+}
+
+fn widen(estimate: &mut Estimate, rival: Estimate) {
+    if let Some(interval) = &mut estimate.interval {
+        interval.low = interval.low.min(rival.low());
+        interval.high = interval.high.max(rival.high());
+    }
 }
 
 /// A law before it has coefficients. Each is linear in three terms.
@@ -246,20 +266,20 @@ impl<'a> Candidate<'a> {
         self.misfit() < other.misfit() - ROUNDING
     }
 
-    /// Whether the third term gains more than chance would, and enough to matter.
-    fn beats(&self, plain: &Self) -> bool {
+    /// Whether it gains more on `other` than chance would, and enough to matter.
+    fn beats(&self, other: &Self) -> bool {
         let used = self.coefficients.iter().filter(|&&value| value > 0.0);
         let spare = self.timings.len() - used.count();
-        plain.misfit() > CLOSE_ENOUGH.min(1e3 * self.misfit().max(ROUNDING))
+        other.misfit() > CLOSE_ENOUGH.min(1e3 * self.misfit().max(ROUNDING))
             && is_significant(
-                plain.squares - self.squares,
+                other.squares - self.squares,
                 self.squares,
                 spare,
                 self.times(),
             )
     }
 
-    fn into_fit(self) -> Fit {
+    fn to_fit(&self) -> Fit {
         let terms = if matches!(self.shape, Shape::Amdahl) {
             2
         } else {

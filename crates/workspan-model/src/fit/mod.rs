@@ -21,7 +21,7 @@ mod least_squares;
 mod surface;
 mod weak;
 
-pub(crate) use law::{EXACT_MISFIT, closest};
+pub(crate) use law::closest;
 pub use law::{Fit, Growth, Law, amdahl, law};
 pub(crate) use least_squares::student;
 pub use surface::{Row, Surface, Term};

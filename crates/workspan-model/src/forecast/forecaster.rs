@@ -6,9 +6,12 @@
 
 use super::{Basis, COVERAGE, Prediction, Tuning};
 use crate::Workers;
-use crate::fit::{self, EXACT_MISFIT, Fit, FitError, Timing};
+use crate::fit::{self, Fit, FitError, Timing};
 use crate::stats::{Estimate, Interval};
 use crate::study::Scaling;
+
+/// A law whose margin of error is well under this is no accident, and gets all the weight.
+const EXACT_MARGIN: f64 = 0.01;
 
 /// Forecasts the time of one curve at any worker count.
 #[derive(Debug, Clone, PartialEq)]
@@ -215,7 +218,10 @@ fn law_weight(timings: &[Timing], law: &Fit, scaling: Scaling, tuning: &Tuning) 
     };
     let exactness = match law.spare_points {
         0 => 0.0,
-        _ => 1.0 / (1.0 + (law.misfit / EXACT_MISFIT).powi(2)),
+        spare => {
+            let margin = law.misfit * fit::student(0.025, spare as f64);
+            1.0 / (1.0 + (margin / EXACT_MARGIN).powi(2))
+        }
     };
     earned + (1.0 - earned) * exactness
 }

@@ -12,6 +12,9 @@ const STEPS_PER_DOUBLING: u32 = 8;
 /// A measurement is worth its cost once the forecast's range spans this factor.
 const VAGUE_RANGE: f64 = 2.0;
 
+/// A peak that gains less than this on the last count is the end of a plateau, and no place to aim.
+const NOTABLE_PEAK: f64 = 1.1;
+
 /// Whether a speedup is within reach.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
@@ -98,7 +101,8 @@ impl Forecaster {
             next = next.doubled();
         }
         next = question.map_or(next, |question| next.min(question));
-        match peak {
+        let speedup = |workers| self.speedup(workers).value;
+        match peak.filter(|&peak| speedup(peak) > NOTABLE_PEAK * speedup(last)) {
             Some(peak) if (last.doubled()..=next).contains(&peak) => Some(NextCount::AtPeak(peak)),
             _ => (next > last).then_some(NextCount::Further(next)),
         }

@@ -46,8 +46,8 @@ impl Tuning {
     pub const CALIBRATED: Self = Self {
         recency: 2.0,
         doublings_to_trust_law: 8.0,
-        unseen_overhead: 0.0125,
-        slow: Spread::new(0.575, 0.65),
+        unseen_overhead: 0.01,
+        slow: Spread::new(0.625, 0.6),
         fast: Spread::new(0.05, 0.95),
         between_counts: Spread::new(0.1, 1.65),
         between_sizes: Spread::new(0.025, 3.8),

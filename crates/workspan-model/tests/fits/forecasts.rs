@@ -66,7 +66,9 @@ fn the_karp_flatt_example_is_out_of_reach() {
 
 #[test]
 fn the_next_count_goes_further_until_the_curve_turns() {
-    let rising = strong(&[1, 2, 4, 8], |p| 1.0 + 99.0 / p);
+    let bending = strong(&[1, 2, 4, 8], |p| 10.0 + 90.0 / p).next_count(None);
+    assert_eq!(bending, Some(NextCount::Further(workers(16))));
+    let rising = strong(&[1, 2, 4, 8], |p| 100.0 / p);
     assert_eq!(
         rising.next_count(None),
         Some(NextCount::Further(workers(32)))

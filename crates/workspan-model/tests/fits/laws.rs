@@ -77,6 +77,21 @@ fn noise_seldom_passes_for_overhead_and_intervals_hold_the_truth() {
 }
 
 #[test]
+fn intervals_allow_for_the_wrong_shape_of_overhead() {
+    let mut runner = proptest::test_runner::TestRunner::deterministic();
+    let holds = |_: &u32| {
+        let mut timings = curve(&DOUBLINGS[..6], |p| 1.0 + 99.0 / p + 0.05 * (p - 1.0));
+        for timing in &mut timings {
+            timing.time.value *= runner.rng().random_range(0.99..1.01);
+        }
+        let fraction = fit::law(&timings).unwrap().serial_fraction;
+        (fraction.low()..fraction.high()).contains(&0.01)
+    };
+    let held = (0..400).filter(holds).count();
+    assert!(held >= 368, "{held}");
+}
+
+#[test]
 fn few_noisy_points_seldom_pass_for_overhead() {
     let mut runner = proptest::test_runner::TestRunner::deterministic();
     for counts in [3, 4, 5] {

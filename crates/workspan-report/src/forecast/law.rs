@@ -1,6 +1,7 @@
 //! The fitted law, in words.
 
 use workspan_model::Seconds;
+use workspan_model::finding::FindingKind;
 use workspan_model::fit::{Fit, Growth, Law};
 use workspan_model::stats::Estimate;
 use workspan_model::study::Measure;
@@ -11,6 +12,34 @@ use crate::document::Block;
 
 /// A law that misses by more than this does not explain the data.
 const POOR_MISFIT: f64 = 0.1;
+
+/// The law in one sentence, where the data can bear one.
+pub(super) fn brief(subject: &Subject<'_>) -> Option<String> {
+    let curve = subject
+        .curve
+        .filter(|curve| curve.on_full_cores().count() > 2)?;
+    if curve
+        .findings
+        .iter()
+        .any(|finding| finding.kind == FindingKind::NoEffect)
+    {
+        return None;
+    }
+    let fraction = curve.serial_fraction?.describe(percent);
+    let (law, verb) = match curve.fit {
+        Some(fit) if fit.misfit > POOR_MISFIT => (title(fit.law), "fits best, though poorly"),
+        Some(fit) => (title(fit.law), "fits"),
+        None => ("Gustafson's law", "fits"),
+    };
+    let name = if subject.name.is_empty() {
+        String::new()
+    } else {
+        format!("{}: ", subject.name)
+    };
+    Some(format!(
+        "{name}{law} {verb}, with a serial fraction of {fraction}."
+    ))
+}
 
 pub(super) fn sentences(subject: &Subject<'_>) -> Vec<Block> {
     let Some(curve) = subject.curve else {
@@ -34,11 +63,10 @@ pub(super) fn sentences(subject: &Subject<'_>) -> Vec<Block> {
             text::number(time / fit.one_worker.value)
         }
     };
-    let amdahl = format!(
-        "{} + {} / p",
-        show(fit.serial.value),
-        show(fit.parallel.value)
-    );
+    let terms = [(fit.serial.value, ""), (fit.parallel.value, " / p")]
+        .into_iter()
+        .filter(|&(time, _)| time > 0.0);
+    let amdahl = Vec::from_iter(terms.map(|(time, divisor)| show(time) + divisor)).join(" + ");
     let mut facts = vec![("Serial fraction", fit.serial_fraction.describe(percent))];
     let formula = match fit.law {
         Law::Amdahl => amdahl,
@@ -69,7 +97,7 @@ pub(super) fn sentences(subject: &Subject<'_>) -> Vec<Block> {
     facts.extend(fit.elbow().map(|elbow| {
         (
             "Stops gaining at",
-            format!("{} {}", text::number(elbow), unit.plural()),
+            format!("{} {}", text::exact(elbow.round()), unit.plural()),
         )
     }));
     if is_timed && subject.outlook.forecaster.first().get() > 1 {

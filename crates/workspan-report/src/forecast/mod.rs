@@ -31,65 +31,87 @@ struct Subject<'a> {
     name: String,
 }
 
-pub(crate) fn add_to(document: &mut Document, analysis: &Analysis) {
-    let questions = &analysis.options.questions;
-    let subjects = subjects(analysis);
-    let few_series = analysis.series.len() <= MAX_CURVES_IN_TERMINAL;
-    let shown = |section: Section, in_terminal| {
-        if in_terminal {
-            section
-        } else {
-            section.only_on(Medium::Page)
-        }
-    };
-
-    for series in analysis.series.iter().take(MAX_CURVES_ON_PAGE) {
-        let name = if analysis.series.len() > 1 {
-            &series.name
-        } else {
-            ""
-        };
-        let sections = grid::sections(series, name).into_iter();
-        document
-            .sections
-            .extend(sections.map(|section| shown(section, few_series)));
-    }
-    if questions.need_forecast() {
-        let section = Section::new("Forecast")
-            .with_all(table(&subjects))
-            .with_all(unanswered(analysis));
-        document.verdicts.push(section);
-    }
-    for subject in subjects.iter().take(MAX_CURVES_ON_PAGE) {
-        let is_main = subject.curve.is_none_or(|curve| {
-            subject
-                .series
+impl Subject<'_> {
+    /// Whether the terminal has room for it: a main curve or a size that was asked about, of few.
+    fn is_prominent(&self, analysis: &Analysis) -> bool {
+        let is_main = |curve: &Curve| {
+            self.series
                 .main_curve()
                 .is_some_and(|main| main.size == curve.size)
-        });
-        if questions.need_forecast() {
-            let answers =
-                Section::new(&subject.name).with_all(sentences::answers(subject, questions));
-            document
-                .verdicts
-                .push(shown(answers, few_series && is_main));
-        }
-        let explanation = Section::new(titled("Law", &subject.name))
+        };
+        has_few_series(analysis) && self.curve.is_none_or(is_main)
+    }
+}
+
+pub(crate) fn add_to(document: &mut Document, analysis: &Analysis) {
+    let subjects = subjects(analysis);
+    let forecasting = analysis.options.questions.need_forecast();
+    for subject in subjects.iter().take(MAX_CURVES_ON_PAGE) {
+        let brief = law::brief(subject).filter(|_| subject.is_prominent(analysis));
+        let full = Section::new(titled("Law", &subject.name))
             .with_all(law::sentences(subject))
-            .with_all(sentences::next_count(subject).filter(|_| !questions.need_forecast()));
+            .with_all(sentences::next_count(subject).filter(|_| !forecasting));
+        document.sections.extend([
+            Section::new("").with_all(brief).only_on(Medium::Terminal),
+            full.only_on(Medium::Page),
+        ]);
+    }
+    for series in analysis.series.iter().take(MAX_CURVES_ON_PAGE) {
+        let sections = grid::sections(series, series_name(analysis, series)).into_iter();
         document
             .sections
-            .push(shown(explanation, few_series && is_main));
+            .extend(sections.map(|section| in_terminal_if(has_few_series(analysis), section)));
     }
-    if questions.need_forecast() {
-        let figures = Section::new("Forecast figures").with_all(charts::figures(&subjects));
-        document.sections.push(figures.only_on(Medium::Page));
-        document.verdicts.push(Section::new("").with(Block::Note(format!(
-            "A forecast assumes a full core of the same kind for each worker. Its range is calibrated to hold {} of real programs' times.",
-            percent(COVERAGE)
-        ))));
+    if forecasting {
+        document.verdicts.extend(answers(analysis, &subjects));
     }
     proposal::add_to(document, analysis);
+}
+
+fn answers(analysis: &Analysis, subjects: &[Subject<'_>]) -> Vec<Section> {
+    let mut sections = vec![
+        Section::new("Forecast")
+            .with_all(table(subjects))
+            .with_all(unanswered(analysis)),
+        Section::new("")
+            .with_all(charts::figures(subjects))
+            .only_on(Medium::Page),
+    ];
+    sections.extend(subjects.iter().take(MAX_CURVES_ON_PAGE).map(|subject| {
+        let blocks = sentences::answers(subject, &analysis.options.questions);
+        in_terminal_if(
+            subject.is_prominent(analysis),
+            Section::new(&subject.name).with_all(blocks),
+        )
+    }));
+    let assumptions = format!(
+        "A forecast assumes a full core of the same kind for each worker. Its range is calibrated to hold {} of real programs' times.",
+        percent(COVERAGE)
+    );
+    sections.push(Section::new("").with(Block::Note(assumptions)));
+    sections
+}
+
+fn has_few_series(analysis: &Analysis) -> bool {
+    analysis.series.len() <= MAX_CURVES_IN_TERMINAL
+}
+
+/// Keeps a section to the page, unless the terminal has room for it.
+pub(crate) fn in_terminal_if(has_room: bool, section: Section) -> Section {
+    if has_room {
+        section
+    } else {
+        section.only_on(Medium::Page)
+    }
+}
+
+/// Empty if it is the only one.
+pub(crate) fn series_name<'a>(analysis: &Analysis, series: &'a SeriesAnalysis) -> &'a str {
+    if analysis.series.len() > 1 {
+        &series.name
+    } else {
+        ""
+    }
 }
 
 /// A heading, with the name of what it is about if there is one.
