@@ -1,8 +1,74 @@
 //! `workspan compare`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::slice;
 
-pub fn execute(_: Args) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("`compare` is not built yet")
+use workspan_model::compare::{self, Limits, Request};
+use workspan_report::compare::{document, json};
+
+use super::analyze::ImportArgs;
+use crate::options::{self, WorkerList};
+use crate::output::{self, OutputArgs};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The baseline: a saved study, a file of timings, a task graph, or WORK,SPAN
+    a: PathBuf,
+
+    /// What is judged against it, of the same kind
+    b: PathBuf,
+
+    /// Compare only at these worker counts
+    #[arg(short = 'p', long, value_name = "COUNTS")]
+    workers: Option<WorkerList>,
+
+    /// Worker counts to forecast
+    #[arg(long, value_name = "COUNTS")]
+    predict: Option<WorkerList>,
+
+    /// Exit 1 if B takes this much longer than A at any count, beyond the noise: 5%
+    #[arg(long, value_name = "FRACTION", value_parser = options::fraction)]
+    max_slowdown: Option<f64>,
+
+    /// Exit 1 if B's efficiency is this much below A's at any count, beyond the noise: 5%
+    #[arg(long, value_name = "FRACTION", value_parser = options::fraction)]
+    max_efficiency_drop: Option<f64>,
+
+    #[command(flatten)]
+    import: ImportArgs,
+
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
+    let request = args.request();
+    let [a, b] = [&args.a, &args.b].map(|path| args.import.load(slice::from_ref(path)));
+    let comparison = compare::compare(&a?, &b?, &request)?;
+    let names = [&args.a, &args.b].map(|path| path.display().to_string());
+    args.output.deliver_with(
+        || document(&comparison, &names),
+        || json(&comparison, &names),
+    )?;
+    if comparison.check.is_some_and(|check| !check.passed()) {
+        output::tell("error: B is past the limit");
+        return Ok(ExitCode::FAILURE);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    fn request(&self) -> Request {
+        let counts =
+            |list: &Option<WorkerList>| list.clone().map(|list| list.0).unwrap_or_default();
+        Request {
+            only: counts(&self.workers),
+            predict: counts(&self.predict),
+            limits: Limits {
+                slowdown: self.max_slowdown,
+                efficiency_drop: self.max_efficiency_drop,
+            },
+        }
+    }
 }

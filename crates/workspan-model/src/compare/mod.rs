@@ -8,6 +8,8 @@ mod pairing;
 pub use check::{Breach, Check, Limits, Outcome};
 pub use pair::{Contest, Crossing, Pair, Side};
 
+use std::collections::BTreeSet;
+
 use crate::Workers;
 use crate::analysis::outlook::Questions;
 use crate::analysis::{self, Analysis, AnalysisError, Options};
@@ -16,12 +18,20 @@ use crate::study::Study;
 /// What the user asks of a comparison.
 #[derive(Debug, Clone, Default)]
 pub struct Request {
-    /// Keeps the measured counts to these, unless it is empty.
+    /// The counts to compare at, in place of all that were measured.
     pub only: Vec<Workers>,
     /// Further counts, to forecast.
     pub predict: Vec<Workers>,
     /// How much worse B may be.
     pub limits: Limits,
+}
+
+impl Request {
+    /// Every count that it names, in rising order.
+    pub fn counts(&self) -> Vec<Workers> {
+        let counts: BTreeSet<Workers> = self.only.iter().chain(&self.predict).copied().collect();
+        counts.into_iter().collect()
+    }
 }
 
 /// Every figure and conclusion that any output shows of a comparison.
@@ -77,7 +87,7 @@ pub enum CompareError {
 pub fn compare(a: &Study, b: &Study, request: &Request) -> Result<Comparison, CompareError> {
     let options = Options {
         questions: Questions {
-            workers: request.predict.clone(),
+            workers: request.counts(),
             ..Questions::default()
         },
         ..Options::default()

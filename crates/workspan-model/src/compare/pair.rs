@@ -1,5 +1,7 @@
 //! One curve of A against its match in B.
 
+use std::collections::BTreeSet;
+
 use super::Request;
 use super::noise::Noisy;
 use super::pairing::Entrant;
@@ -74,6 +76,12 @@ impl Contest {
         Some(a?.basis.max(b?.basis))
     }
 
+    /// Whether it lies among the counts that both sides measured.
+    pub fn is_reached(&self) -> bool {
+        self.basis()
+            .is_some_and(|basis| basis != Basis::Extrapolated)
+    }
+
     /// Who has the lower time, whether or not by chance.
     pub fn leader(&self) -> Option<Side> {
         let ratio = self.ratio?.value;
@@ -125,12 +133,10 @@ impl Pair {
             .iter()
             .flat_map(|side| &side.curve.points)
             .map(|point| point.workers);
-        let wanted = tried.filter(|workers| {
-            request.only.is_empty() || request.only.binary_search(workers).is_ok()
-        });
-        let mut counts: Vec<Workers> = wanted.chain(request.predict.iter().copied()).collect();
-        counts.sort_unstable();
-        counts.dedup();
+        let counts: BTreeSet<Workers> = tried
+            .filter(|_| request.only.is_empty())
+            .chain(request.counts())
+            .collect();
         let mut contests: Vec<Contest> = counts
             .into_iter()
             .map(|workers| Contest::new(couple, workers, has_times))
@@ -215,12 +221,10 @@ fn with_interval(time: Estimate, other: Estimate) -> Estimate {
 
 /// Each change of lead beyond the noise among the measurements, and then the first in the forecast.
 fn crossings(couple: &[Entrant<'_>; 2], contests: &[Contest]) -> Vec<Crossing> {
-    let is_known = |contest: &&Contest| {
-        contest
-            .basis()
-            .is_some_and(|basis| basis != Basis::Extrapolated)
-    };
-    let known: Vec<&Contest> = contests.iter().filter(is_known).collect();
+    let known: Vec<&Contest> = contests
+        .iter()
+        .filter(|contest| contest.is_reached())
+        .collect();
     let decided: Vec<(usize, Side)> = known
         .iter()
         .enumerate()

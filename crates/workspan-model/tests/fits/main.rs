@@ -1,5 +1,6 @@
 //! Fits, forecasts and comparisons, through the library.
 
+mod comparisons;
 mod forecasts;
 mod grids;
 mod laws;
