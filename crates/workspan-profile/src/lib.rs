@@ -1,1 +1,98 @@
-//! Profiling a command.
+//! Profiles a command: runs it with and without the probes, and puts the results in one profile.
+
+#![forbid(unsafe_code)]
+
+mod costs;
+mod error;
+mod run;
+mod sources;
+
+use workspan_dag::folded::Profile;
+use workspan_launch::{Invocation, Site};
+use workspan_model::Workers;
+use workspan_model::machine::Machine;
+use workspan_trace::repeats;
+
+pub use error::Error;
+
+/// The runs that make a profile.
+#[derive(Debug, Clone)]
+pub struct Plan {
+    /// The command.
+    pub invocation: Invocation,
+    /// How many runs are recorded, and how many are timed at each worker count. At least 1.
+    pub rounds: u32,
+    /// The worker counts of the timed runs.
+    pub workers: Vec<Workers>,
+    machine: Machine,
+}
+
+impl Plan {
+    /// A plan for this machine. Without `workers`, a single round is a single run, and more
+    /// rounds are timed on one worker and on all CPUs.
+    pub fn new(invocation: Invocation, rounds: u32, workers: Option<Vec<Workers>>) -> Self {
+        let machine = Site::local().machine;
+        let all_cpus = || Vec::from_iter(Workers::new(machine.capacity() as u32));
+        let mut workers = workers
+            .or_else(|| (rounds > 1).then(all_cpus))
+            .unwrap_or_default();
+        // The forecast is scaled to one worker's time, so other counts mean little without it.
+        if workers.first().is_some_and(|&fewest| fewest > Workers::ONE) {
+            workers.insert(0, Workers::ONE);
+        }
+        Self {
+            invocation,
+            rounds: rounds.max(1),
+            workers,
+            machine,
+        }
+    }
+
+    /// How many times the command will be run.
+    pub fn runs(&self) -> usize {
+        self.rounds as usize * (1 + self.workers.len())
+    }
+
+    /// Makes the runs, recorded and timed in turn so that a drifting machine favours neither.
+    ///
+    /// After each run, `keep` is given the profile so far, which is whole but noisier.
+    pub fn profile(&self, mut keep: impl FnMut(&Profile)) -> Result<Profile, Error> {
+        let mut profile = self.blank_profile();
+        let mut program = std::path::PathBuf::new();
+        let mut recording = repeats::repeat(self.rounds, |ceiling| {
+            let (mut run, recorded) = run::record(&self.invocation, ceiling)?;
+            program = recorded;
+            if profile.recordings.is_empty() {
+                sources::fill_in(&mut run.recording, &program);
+                profile.recordings.push(run.recording.clone());
+            }
+            keep(&profile);
+            for &workers in &self.workers {
+                (profile.timings).push(run::time(&self.invocation, workers, &program)?);
+                keep(&profile);
+            }
+            Ok::<_, Error>(run)
+        })?;
+        sources::fill_in(&mut recording, &program);
+        profile.recordings = vec![recording];
+        Ok(profile)
+    }
+
+    fn blank_profile(&self) -> Profile {
+        let machine = self.machine.clone();
+        let cpus = (machine.capacity() as u32).max(1);
+        let facts = [
+            ("Host", Some(machine.host)),
+            ("System", Some(machine.os)),
+            ("Processor", machine.cpu_model),
+        ];
+        let known = |(label, value): (&str, _)| Some((label.to_owned(), value?));
+        Profile {
+            command: self.invocation.to_string(),
+            facts: facts.into_iter().filter_map(known).collect(),
+            cpus,
+            costs: costs::measure(cpus),
+            ..Profile::default()
+        }
+    }
+}

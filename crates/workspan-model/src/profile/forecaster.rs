@@ -42,7 +42,7 @@ impl Correction {
         let total = recording.graph.total().cost();
         let excess = (total.work - real_time) / total.strands.max(1.0);
         let mut correction = Self {
-            per_strand: excess.clamp(-recording.probe, recording.probe),
+            per_strand: excess.clamp(-recording.probe, 4.0 * recording.probe),
             scale: None,
         };
         let corrected = recording.graph.map(|share| correction.apply(share.cost));

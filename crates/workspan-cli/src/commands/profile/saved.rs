@@ -1,0 +1,97 @@
+//! A profile on disk.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use workspan_dag::folded::Profile;
+use workspan_formats::input;
+use workspan_trace::file;
+
+use crate::output;
+
+/// The profile's name in a results folder.
+const NAME: &str = "profile.workspan";
+
+/// The profile in this file or results folder, or `None` if something else is there.
+pub fn open(path: &Path) -> anyhow::Result<Option<Profile>> {
+    let path = if path.is_dir() {
+        &path.join(NAME)
+    } else {
+        path
+    };
+    // Looking into a pipe would take what another reader needs.
+    if !path.is_file() {
+        return Ok(None);
+    }
+    let read = || {
+        let mut start = Vec::new();
+        File::open(path)?.take(128).read_to_end(&mut start)?;
+        let has_extension = path.extension() == Path::new(NAME).extension();
+        if !has_extension && !file::is_profile(&input::decode(&start)) {
+            return anyhow::Ok(None);
+        }
+        Ok(Some(file::read(&input::decode(&input::read(path)?))?))
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// The file that a profile grows in, run by run.
+pub struct Saved {
+    path: PathBuf,
+    text: String,
+    /// The outcome of the last write, if there was one.
+    written: Option<anyhow::Result<()>>,
+    is_ours: bool,
+}
+
+impl Saved {
+    pub fn new(folder: &Path) -> Self {
+        Self {
+            path: folder.join(NAME),
+            text: String::new(),
+            written: None,
+            is_ours: false,
+        }
+    }
+
+    /// Replaces what was kept before.
+    pub fn keep(&mut self, profile: &Profile) {
+        self.text = file::write(profile);
+        let claimed = self.set_earlier_aside();
+        self.written =
+            Some(claimed.and_then(|()| output::write_file(&self.path, self.text.as_bytes())));
+    }
+
+    /// Where it is, if it has been written.
+    pub fn path(&self) -> Option<&Path> {
+        matches!(self.written, Some(Ok(()))).then_some(&self.path)
+    }
+
+    /// The profile as it will be read again, so that `analyze` gives the very same figures.
+    /// It is worth showing even if it could not be saved.
+    pub fn finish(self) -> anyhow::Result<Profile> {
+        if let Some(Err(error)) = self.written {
+            output::tell(&format!("error: the profile is not saved: {error:#}"));
+        }
+        Ok(file::read(&self.text)?)
+    }
+
+    /// A measurement is never overwritten.
+    fn set_earlier_aside(&mut self) -> anyhow::Result<()> {
+        if !self.is_ours && self.path.exists() {
+            let mut names =
+                (1_u64..).map(|n| self.path.with_file_name(format!("earlier-{n}.{NAME}")));
+            let aside = names.find(|name| !name.exists()).unwrap_or_default();
+            std::fs::rename(&self.path, &aside)
+                .with_context(|| format!("cannot rename {}", self.path.display()))?;
+            output::tell(&format!(
+                "The earlier profile is now {}.\n",
+                aside.display()
+            ));
+        }
+        self.is_ours = true;
+        Ok(())
+    }
+}

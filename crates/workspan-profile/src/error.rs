@@ -1,0 +1,49 @@
+//! Why a command gave no profile.
+
+use workspan_launch::Ending;
+
+/// Why a command gave no profile.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The command could not be started.
+    #[error(transparent)]
+    Launch(#[from] workspan_launch::Error),
+    /// A run did not succeed.
+    #[error(
+        "the program did not finish its run ({ending}), so that run has no profile{last_output}"
+    )]
+    Failed {
+        /// How it ended.
+        ending: Ending,
+        /// The last lines that it printed, each after a line break.
+        last_output: String,
+    },
+    /// No process of the command links the runtime.
+    #[error(
+        "the command ran no program that uses the `workspan` crate, so there is nothing to \
+         record; to measure how any command scales, use `workspan run`"
+    )]
+    NotLinked,
+    /// A process started to record and saved nothing.
+    #[error(
+        "{0} ended without saving its profile: it was killed, was still running when the command \
+         ended, called `_exit` or `exec`, or found the disk full; let it return from `main` or \
+         call `std::process::exit`"
+    )]
+    Unsaved(String),
+    /// There is no one program to profile.
+    #[error(
+        "the command ran parallel code in {} processes ({}), which are not one graph; \
+         profile one of them by itself", .0.len(), workspan_model::text::list(.0)
+    )]
+    SeveralProcesses(Vec<String>),
+    /// The program is not one fork-join graph. The text says why.
+    #[error("no honest profile can be made: {0}")]
+    Refused(String),
+    /// The program links a later workspan, or its file was damaged.
+    #[error("cannot read what the program recorded: {0}")]
+    Unreadable(#[from] workspan_trace::file::Error),
+    /// The temporary folder cannot be used.
+    #[error("cannot use a temporary folder (see TMPDIR): {0}")]
+    Folder(#[from] std::io::Error),
+}

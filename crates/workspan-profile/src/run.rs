@@ -1,0 +1,134 @@
+//! One run of the command, and the files that its processes leave.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use workspan_dag::folded::{Caveat, Profile, SiteKind, Timing};
+use workspan_formats::store::RunRecord;
+use workspan_launch::{Ending, Invocation, process};
+use workspan_model::{Seconds, Workers};
+use workspan_trace::file;
+use workspan_trace::process::{
+    CEILING, PROFILE, RECORD_INTO, REFUSAL, STARTED, STRANDS, TIME_INTO,
+};
+use workspan_trace::repeats::{LongStrands, Run};
+
+use crate::Error;
+
+/// Starting a program and saving its profile take less than this.
+const UNREMARKABLE: Seconds = Seconds(0.25);
+
+/// What one process of the command left.
+struct Trace {
+    /// Its files, but for their extension.
+    stem: PathBuf,
+    program: PathBuf,
+    profile: Profile,
+}
+
+impl Trace {
+    fn read(marker: PathBuf) -> Result<Self, Error> {
+        let program = String::from_utf8_lossy(&fs::read(&marker)?).into_owned();
+        if let Ok(reason) = fs::read_to_string(marker.with_extension(REFUSAL)) {
+            return Err(Error::Refused(reason));
+        }
+        let Ok(text) = fs::read_to_string(marker.with_extension(PROFILE)) else {
+            return Err(Error::Unsaved(program));
+        };
+        Ok(Self {
+            stem: marker,
+            program: program.into(),
+            profile: file::read(&text)?,
+        })
+    }
+
+    fn is_parallel(&self) -> bool {
+        let mut sites = self.profile.recordings.iter().flat_map(|r| &r.sites);
+        sites.any(|site| !matches!(site.kind, SiteKind::Serial(_)))
+    }
+
+    fn wall(&self) -> Seconds {
+        Seconds(self.profile.timings.iter().map(|timing| timing.wall).sum())
+    }
+}
+
+/// Records a run. Returns it with the path of the program that it is of.
+pub fn record(
+    invocation: &Invocation,
+    ceiling: Option<LongStrands>,
+) -> Result<(Run, PathBuf), Error> {
+    let folder = tempfile::tempdir()?;
+    if let Some(ceiling) = ceiling {
+        ceiling.save(&folder.path().join(CEILING))?;
+    }
+    let (traces, wall) = execute(invocation, RECORD_INTO, folder.path(), Workers::ONE)?;
+    let parallel = traces.iter().filter(|trace| trace.is_parallel());
+    let programs: Vec<_> = parallel.map(|t| t.program.display().to_string()).collect();
+    if programs.len() > 1 {
+        return Err(Error::SeveralProcesses(programs));
+    }
+    let chosen = (traces.into_iter()).max_by_key(|t| (t.is_parallel(), t.wall().0.to_bits()));
+    let mut trace = chosen.ok_or(Error::NotLinked)?;
+    let mut recording = trace.profile.recordings.pop().ok_or(Error::NotLinked)?;
+    recording.caveats.extend(left_out(invocation, wall, &trace));
+    let strands = LongStrands::load(&trace.stem.with_extension(STRANDS))?;
+    Ok((Run { recording, strands }, trace.program))
+}
+
+/// Times `program` in a run without the probes.
+pub fn time(invocation: &Invocation, workers: Workers, program: &Path) -> Result<Timing, Error> {
+    let folder = tempfile::tempdir()?;
+    let (traces, _) = execute(invocation, TIME_INTO, folder.path(), workers)?;
+    let own: Vec<_> = traces.iter().filter(|t| t.program == program).collect();
+    // A program that starts copies of itself is timed by the one that waits for the others.
+    let longest = own.iter().max_by_key(|trace| trace.wall().0.to_bits());
+    let timing = longest.and_then(|trace| trace.profile.timings.first());
+    let timing = timing.ok_or_else(|| Error::Unsaved(program.display().to_string()))?;
+    Ok(Timing {
+        workers: workers.get(),
+        ..*timing
+    })
+}
+
+fn execute(
+    invocation: &Invocation,
+    mode: &str,
+    folder: &Path,
+    workers: Workers,
+) -> Result<(Vec<Trace>, Seconds), Error> {
+    let mut invocation = invocation.clone();
+    invocation.variables.extend([
+        (mode.into(), std::path::absolute(folder)?.into()),
+        ("WORKSPAN_WORKERS".into(), workers.to_string().into()),
+    ]);
+    let execution = process::execute(&invocation)?;
+    if execution.ending != Ending::Succeeded {
+        let last = RunRecord::last_lines(&execution.output);
+        return Err(Error::Failed {
+            ending: execution.ending,
+            last_output: last.lines().flat_map(|line| ["\n  | ", line]).collect(),
+        });
+    }
+    let mut traces = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|end| end == STARTED) {
+            traces.push(Trace::read(path)?);
+        }
+    }
+    Ok((traces, execution.usage.wall))
+}
+
+/// A script may do much around the program. Cargo builds it, which nobody means to profile.
+fn left_out(invocation: &Invocation, wall: Seconds, trace: &Trace) -> Option<Caveat> {
+    let outside = wall - trace.wall();
+    let is_cargo = Path::new(invocation.words.first()?).ends_with("cargo");
+    (outside > UNREMARKABLE && outside > wall * 0.2 && !is_cargo).then(|| Caveat {
+        site: None,
+        text: format!(
+            "The command spent {outside} outside the `main` of {}, which is all that is profiled.",
+            trace.program.display()
+        ),
+        next_step: "Count that time as serial, or measure the whole with `workspan run`.".into(),
+    })
+}

@@ -1,0 +1,29 @@
+//! The text of each site's line, which is saved so that a profile reads the same anywhere.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use workspan_dag::folded::Recording;
+
+/// A longer line is generated code.
+const MAX_LENGTH: usize = 160;
+
+/// Fills in the lines whose files can be found.
+///
+/// The compiler gives a path from the root of its workspace, which is usually above the program
+/// or above the current folder.
+pub fn fill_in(recording: &mut Recording, program: &Path) {
+    let current = std::env::current_dir().unwrap_or_default();
+    let mut files = HashMap::new();
+    for place in recording.sites.iter_mut().map(|site| &mut site.place) {
+        let Some(index) = (place.line as usize).checked_sub(1) else {
+            continue;
+        };
+        let text = files.entry(place.file.clone()).or_insert_with(|| {
+            let mut roots = program.ancestors().chain(current.ancestors());
+            roots.find_map(|root| std::fs::read_to_string(root.join(&place.file)).ok())
+        });
+        let line = text.as_ref().and_then(|text| text.lines().nth(index));
+        place.source = line.unwrap_or("").trim().chars().take(MAX_LENGTH).collect();
+    }
+}
