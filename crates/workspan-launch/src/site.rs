@@ -2,7 +2,7 @@
 
 use workspan_formats::store::{Allocation, Launcher, Plan, Session};
 use workspan_model::machine::Machine;
-use workspan_model::{Workers, text};
+use workspan_model::{WorkerUnit, Workers, text};
 
 use crate::{Error, mpi, slurm, system};
 
@@ -61,6 +61,11 @@ impl Site {
             Launcher::Slurm(_) => Self::through(true),
             launcher => Self::of_launcher(launcher),
         };
+        if plan.unit == WorkerUnit::Nodes {
+            // A node is what was allocated of it, and SMT within it is the same at every count.
+            site.machine.cores_per_node = site.node_cpus.last().copied();
+            site.machine.physical_cores = None;
+        }
         if !site.knows_its_size() {
             // Nothing says how large the other hosts are, but the launcher accepts the counts.
             let most = plan

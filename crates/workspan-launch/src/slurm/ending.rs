@@ -55,7 +55,12 @@ pub(super) fn of_job(state: &str, output: &str) -> (FailureKind, String) {
     from_output(output)
         .or_else(|| from_state(state))
         .or_else(|| from_state("CANCELLED").filter(|_| was_cancelled()))
-        .unwrap_or_else(|| (Failed, format!("its job ended first, in the state {state}")))
+        .unwrap_or_else(|| {
+            (
+                Failed,
+                format!("its job ended as {state} without running it"),
+            )
+        })
 }
 
 /// What to do about a failure that Slurm, and not the program, is behind.
@@ -63,13 +68,16 @@ pub fn advice(plan: &Plan, failure: &Failure) -> Option<&'static str> {
     let Launcher::Slurm(slurm) = &plan.launcher else {
         return None;
     };
-    let in_start_up = ["MPI_Init", "MPI_INIT", "PMI"]
+    let in_start_up = ["MPI_Init", "MPI_INIT", "PMI_Init"]
         .iter()
         .any(|sign| failure.last_output.contains(sign));
     match failure.kind {
         Failed if in_start_up && !mpi::has_option(&slurm.options, &["mpi"]) => Some(
             "MPI did not start under srun. Run the study again with --launcher-option=--mpi=pmix, or another type from `srun --mpi=list`.",
         ),
+        Failed if failure.last_output.contains("Invalid MPI type") => {
+            Some("Run the study again with a type from `srun --mpi=list`.")
+        }
         OutOfMemory => Some(
             "For more memory, run the study again with an option such as --job-option=--mem=16G.",
         ),

@@ -213,10 +213,7 @@ impl<'a> Batch<'a> {
     fn directives(&self, folder: &Path, shape: &Shape) -> Vec<String> {
         let slurm = self.slurm;
         let mut directives = Vec::from(self.name_and_time(folder));
-        directives.extend([
-            format!("--output={JOBS}/%j.out"),
-            "--open-mode=append".into(),
-        ]);
+        directives.push("--open-mode=append".into());
         directives.extend(self.nodes(shape).map(|nodes| format!("--nodes={nodes}")));
         match shape.whole_nodes {
             Some(_) => directives.push("--exclusive".into()),
@@ -271,7 +268,13 @@ impl<'a> Batch<'a> {
             ]
             .concat(),
         );
-        sbatch.words.push(script.into());
+        // In the name of the output, `%` starts a pattern.
+        let jobs = Word::from(&folder.join(JOBS)).0;
+        let jobs = Vec::from_iter(jobs.split(|&byte| byte == b'%')).join(&b"%%"[..]);
+        let output = Word([&b"--output="[..], &jobs, b"/%j.out"].concat());
+        sbatch
+            .words
+            .extend([output.as_os_str().into(), script.into()]);
         sbatch
     }
 
@@ -314,10 +317,7 @@ impl<'a> Batch<'a> {
                     .as_ref()
                     .map(|job| format!("--dependency=afterany:{job}")),
             );
-            let sbatch = Invocation {
-                directory: Some(folder.clone()),
-                ..self.sbatch(&folder, &path, &options)
-            };
+            let sbatch = self.sbatch(&folder, &path, &options);
             let job = job_number(&super::call(&sbatch, REJECTED)?)?;
             journal.append(&Record::Submitted {
                 job: job.clone(),
@@ -395,5 +395,12 @@ fn job_name(folder: &Path) -> String {
 }
 
 fn absolute(folder: &Path) -> Result<PathBuf, Error> {
-    Ok(std::path::absolute(folder).map_err(store::Error::writing(folder))?)
+    let folder = std::path::absolute(folder).map_err(store::Error::writing(folder))?;
+    if Word::from(&folder).0.contains(&b'\\') {
+        return Err(Error::Options(format!(
+            "Slurm cannot write under {}, as it has a backslash; choose another --out",
+            folder.display()
+        )));
+    }
+    Ok(folder)
 }

@@ -30,6 +30,11 @@ pub(crate) fn describe_allocation(site: &mut Site) {
     } else {
         Machine::default()
     };
+    let installed = installed_cpus(&node_list);
+    // Where the allocation is scattered, runs cross to the next node before they have filled one.
+    let node_size = installed
+        .map(|installed| installed / nodes)
+        .filter(|size| size * (nodes - 1) < cpus);
     site.machine = Machine {
         host: node_list.clone(),
         os: site.machine.os.clone(),
@@ -38,7 +43,7 @@ pub(crate) fn describe_allocation(site: &mut Site) {
             .physical_cores
             .filter(|_| here.cpus == node_cpus[0])
             .map(|cores| cores * cpus / here.cpus),
-        cores_per_node: Some(node_cpus[0]),
+        cores_per_node: Some(node_size.unwrap_or(node_cpus[0]).max(node_cpus[0])),
         fast_cores: None,
         cpu_quota: None,
         ..here
@@ -47,7 +52,7 @@ pub(crate) fn describe_allocation(site: &mut Site) {
         job,
         nodes,
         cpus,
-        whole_nodes: installed_cpus(&node_list) == Some(cpus),
+        whole_nodes: installed == Some(cpus),
     });
     site.is_remote |= nodes > 1 || !is_on_node;
     site.node_cpus = node_cpus;

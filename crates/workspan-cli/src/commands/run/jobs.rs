@@ -16,6 +16,9 @@ use super::args::{Args, SavedArgs};
 use super::{dry_run, folder, progress};
 use crate::output::{self, OutputArgs};
 
+/// How much of a failed run's output the status shows.
+const QUOTED_LINES: usize = 5;
+
 /// How a plan's jobs are submitted, and their time limit, if it has jobs.
 pub fn of(plan: &Plan) -> Option<(&Slurm, Seconds)> {
     match &plan.launcher {
@@ -201,6 +204,16 @@ fn show(store: &Store, jobs: &[JobStatus], output: &OutputArgs) -> anyhow::Resul
         parts.extend(job.map(|job| format!("job {} {}", job.job, job.state)));
         parts.extend(job.and_then(|job| Some(format!("waiting on {}", job.reason.as_ref()?))));
         lines += &format!("{case}: {}\n", parts.join(", "));
+        let said = Vec::from_iter(
+            failure
+                .iter()
+                .flat_map(|failure| failure.last_output.lines()),
+        );
+        lines.extend(
+            said[said.len().saturating_sub(QUOTED_LINES)..]
+                .iter()
+                .map(|line| format!("  | {line}\n")),
+        );
         waiting +=
             usize::from(unfinished.contains(&index) && !job.is_some_and(JobStatus::is_active));
         points.push(json!({
@@ -217,6 +230,7 @@ fn show(store: &Store, jobs: &[JobStatus], output: &OutputArgs) -> anyhow::Resul
         );
     }
     output::print(&lines)?;
+    super::advise(store, &histories);
     if waiting > 0 {
         output::tell(&format!(
             "`workspan run --resume {}` takes up {}.",

@@ -129,17 +129,27 @@ fn present(store: &Store, options: &Options, output: &OutputArgs) -> anyhow::Res
     let mut output = output.clone();
     output.out.get_or_insert_with(|| store.folder().to_owned());
     let status = verdict::present(&store.study(None)?, options, &output)?;
-    let histories = store.histories()?;
+    advise(store, &store.histories()?);
+    Ok(status)
+}
+
+/// Says what to do about failures that lie with how the study was run, and not with the program.
+fn advise(store: &Store, histories: &[History]) {
     let runs = || histories.iter().flat_map(History::runs);
     if runs().any(|run| run.unreported.is_some()) {
         let folder = Word::from(store.folder());
         output::tell(&format!(
-            "The logs are kept, so the pattern can be mended without another run:\n  workspan analyze {folder} --time-from REGEX"
+            "The logs are kept, so the pattern can be mended without another run:\n  workspan analyze {folder} --time-from REGEX [--pick first|last|sum|max]"
         ));
     }
-    if let Some(advice) = runs().find_map(|run| slurm::advice(store.plan(), run.failure.as_ref()?))
+    let unfinished = unfinished_cases(store.plan(), histories);
+    let failures = runs()
+        .filter(|run| unfinished.binary_search(&run.case).is_ok())
+        .filter_map(|run| run.failure.as_ref());
+    if let Some(advice) = failures
+        .rev()
+        .find_map(|failure| slurm::advice(store.plan(), failure))
     {
         output::tell(advice);
     }
-    Ok(status)
 }
