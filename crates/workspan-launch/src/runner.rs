@@ -174,7 +174,8 @@ impl Runner<'_> {
             usage: self.usage(index, execution.usage),
             failure: self.failure(&execution),
             log_cut: execution.output_cut,
-            left_processes: execution.left_processes,
+            // A launcher's own helpers take a moment longer than it does.
+            left_processes: execution.left_processes && !self.plan.through_launcher,
             ..RunRecord::new(index, execution.usage.wall)
         };
         if let (Some(time_from), None) = (&self.plan.time_from, &run.failure) {
