@@ -123,6 +123,7 @@ fn bad_questions_get_a_message_and_no_number() {
         ("analyze one.csv --predict 8", "two worker counts"),
         ("compare one.csv one.csv --predict 8", "two worker counts"),
         ("compare a.csv negative.csv", "negative.csv"),
+        ("compare 2048,1 1024,8 --max-slowdown 5%", "two studies"),
         ("analyze a.csv --predict 0", "`0`"),
         ("analyze a.csv --predict-size 10", "two sizes"),
         ("analyze a.csv --reach 10", "10@12"),

@@ -4,10 +4,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::slice;
 
+use anyhow::ensure;
 use workspan_model::compare::{self, Limits, Request};
 use workspan_report::compare::{document, json};
 
 use super::analyze::ImportArgs;
+use super::graph;
 use crate::options::{self, WorkerList};
 use crate::output::{self, OutputArgs};
 
@@ -44,6 +46,13 @@ pub struct Args {
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     let request = args.request();
+    if graph::is_comparable(&args.a) || graph::is_comparable(&args.b) {
+        ensure!(
+            request.limits == Limits::default(),
+            "a limit needs two studies, as only their runs show the noise"
+        );
+        return graph::compare(&args.a, &args.b, &request.counts(), &args.output);
+    }
     let [a, b] = [&args.a, &args.b].map(|path| args.import.load(slice::from_ref(path)));
     let comparison = compare::compare(&a?, &b?, &request)?;
     let names = [&args.a, &args.b].map(|path| path.display().to_string());

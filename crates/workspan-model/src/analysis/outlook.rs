@@ -86,9 +86,9 @@ pub enum OutlookError {
         "a forecast for another size needs two sizes or more, each at two worker counts or more"
     )]
     OneSize,
-    /// A size that was asked about has no time that can be written down.
-    #[error("the size {0:e} is too far from those that were measured to forecast")]
-    SizeOutOfRange(f64),
+    /// A size that was asked about cannot be forecast.
+    #[error(transparent)]
+    Size(#[from] FitError),
 }
 
 impl Questions {
@@ -199,8 +199,7 @@ impl CurveOutlook {
     }
 
     fn at_size(grid: &Grid, size: f64, questions: &Questions) -> Result<Self, OutlookError> {
-        let forecaster = (grid.forecaster(size, Tuning::CALIBRATED))
-            .map_err(|_| OutlookError::SizeOutOfRange(size))?;
+        let forecaster = grid.forecaster(size, Tuning::CALIBRATED)?;
         let counts = if questions.workers.is_empty() {
             grid.counts()
         } else {

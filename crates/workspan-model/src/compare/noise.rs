@@ -3,7 +3,8 @@
 //! The range of a few runs, which is all that their order gives, is too narrow to fail a build on.
 //! So this is Yuen's t-test on log times: Welch's test on trimmed means, which outliers do not move.
 
-use crate::analysis::Curve;
+use super::pairing::Entrant;
+use crate::Workers;
 use crate::fit::student;
 use crate::stats::{Estimate, Interval};
 use crate::study::Run;
@@ -24,16 +25,14 @@ pub(super) struct Noisy {
 }
 
 impl Noisy {
-    /// The noise of a point's `runs` or, without repeats, of the curve's points about its law.
-    pub fn new(median: f64, runs: &[Run], curve: &Curve) -> Option<Self> {
+    /// The noise of the runs at a count or, without repeats, of the curve's points about its law.
+    pub fn new(side: &Entrant<'_>, workers: Workers) -> Option<Self> {
+        let (median, runs) = (side.curve.at(workers)?.time.value, side.runs[&workers]);
         let (centre, variance, freedom) = if runs.len() > 1 {
             trimmed_mean(runs)
         } else {
-            let fit = curve.fit.filter(|fit| fit.spare_points > 0)?;
-            let (points, spare) = (
-                curve.on_full_cores().count() as f64,
-                fit.spare_points as f64,
-            );
+            let fit = side.curve.fit.filter(|fit| fit.spare_points > 0)?;
+            let (points, spare) = (side.fitted_points as f64, fit.spare_points as f64);
             (median.ln(), fit.misfit.powi(2) * points / spare, spare)
         };
         Some(Self {

@@ -196,13 +196,7 @@ fn lead(low: f64, high: f64) -> Option<Side> {
 
 /// The noise of B's time over A's.
 fn noise(couple: &[Entrant<'_>; 2], workers: Workers) -> Option<Noisy> {
-    let [a, b] = couple.each_ref().map(|side| {
-        Noisy::new(
-            side.curve.at(workers)?.time.value,
-            side.runs[&workers],
-            side.curve,
-        )
-    });
+    let [a, b] = couple.each_ref().map(|side| Noisy::new(side, workers));
     Some(b?.over(a?))
 }
 

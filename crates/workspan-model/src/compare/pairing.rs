@@ -15,6 +15,7 @@ pub(super) struct Entrant<'a> {
     pub name: String,
     pub series: &'a SeriesAnalysis,
     pub curve: &'a Curve,
+    pub fitted_points: usize,
     pub forecaster: Option<&'a Forecaster>,
     pub runs: HashMap<Workers, &'a [Run]>,
 }
@@ -98,6 +99,7 @@ fn entrants<'a>(
                 name: Vec::from_iter(name).join(", "),
                 series,
                 curve,
+                fitted_points: curve.on_full_cores().count(),
                 forecaster: series.outlook.of(curve).map(|outlook| &outlook.forecaster),
                 runs: curve
                     .points

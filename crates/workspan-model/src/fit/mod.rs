@@ -61,6 +61,11 @@ pub enum FitError {
     /// A size is not positive and finite, or the sizes are not in rising order.
     #[error("the size {0} is not positive, finite and above the one before")]
     BadSize(f64),
+    /// A size lies too far outside the measured ones to forecast.
+    #[error(
+        "the size {0:e} is over a thousand times larger or smaller than any that was measured; measure a nearer one"
+    )]
+    SizeTooFar(f64),
     /// A time is zero, negative, infinite or not a number.
     #[error("the time at p = {workers} is {time}, but a time must be positive and finite")]
     BadTime {

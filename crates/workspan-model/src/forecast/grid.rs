@@ -5,7 +5,7 @@ use crate::Workers;
 use crate::fit::{FitError, Row, Surface, Timing};
 use crate::study::{Measure, Scaling};
 
-/// How many times the largest measured size the surface is followed to.
+/// The surface is followed to this factor outside the measured sizes.
 const FURTHEST_SIZE: f64 = 1000.0;
 
 /// Timings at several sizes and worker counts.
@@ -49,10 +49,11 @@ impl Grid {
         counts
     }
 
-    /// The curve of any `size`: at each count, the nearest measurement, moved along the surface.
+    /// The curve of a `size`: at each count, the nearest measurement, moved along the surface.
     pub fn forecaster(&self, size: f64, tuning: Tuning) -> Result<Forecaster, FitError> {
-        if !(size.is_finite() && size > 0.0) {
-            return Err(FitError::BadSize(size));
+        let least = self.rows[0].size / FURTHEST_SIZE;
+        if !(least..=FURTHEST_SIZE * self.surface.reference_size).contains(&size) {
+            return Err(FitError::SizeTooFar(size));
         }
         let distance = |row: &Row| (row.size / size).ln().abs();
         let moved = |workers: Workers| {

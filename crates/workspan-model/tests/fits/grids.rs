@@ -75,4 +75,6 @@ fn bad_sizes_are_refused() {
     let error = |sizes| Grid::new(rows(sizes, |_, p| 1.0 / p), &Measure::Time).unwrap_err();
     assert_eq!(error(&[8.0]), FitError::TooFewSizes);
     assert_eq!(error(&[0.0, 8.0]), FitError::BadSize(0.0));
+    let far = grid(&[8.0, 16.0], floyd).forecaster(1e6, Tuning::CALIBRATED);
+    assert_eq!(far, Err(FitError::SizeTooFar(1e6)));
 }

@@ -113,7 +113,7 @@ pub(super) fn next_count(subject: &Subject<'_>) -> Option<String> {
     let reason = match next {
         NextCount::BesidePeak(_) => "the fastest count may lie in that gap",
         NextCount::AtPeak(_) => "the forecast peaks there",
-        NextCount::Further(_) => "the range is wide there, and a run would narrow it",
+        NextCount::Further(_) => "a run there would narrow the range",
     };
     Some(format!(
         "Measure {} next: {reason}.",
