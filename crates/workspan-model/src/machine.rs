@@ -21,6 +21,9 @@ pub struct Machine {
     pub cpu_quota: Option<f64>,
     /// The cores of one node, on a cluster.
     pub cores_per_node: Option<u32>,
+    /// Whether a job is given, and charged for, whole nodes however little it asks.
+    #[serde(default)]
+    pub whole_nodes: bool,
     /// The memory of one node.
     pub memory_bytes: Option<u64>,
 }

@@ -4,7 +4,7 @@ use crate::Workers;
 use crate::analysis::{Curve, SeriesAnalysis};
 use crate::forecast::{Forecaster, Prediction};
 use crate::stats::Estimate;
-use crate::study::Measure;
+use crate::study::{Measure, Method};
 
 /// The seconds in an hour.
 pub const HOUR: f64 = 3600.0;
@@ -43,13 +43,15 @@ impl Proposal {
         series: &SeriesAnalysis,
         curve: &Curve,
         forecaster: &Forecaster,
+        method: &Method,
     ) -> Option<Self> {
         let workers = request
             .workers
             .or(curve.advice.map(|advice| advice.recommended))?;
         let run =
             Prediction::measured(curve, workers).unwrap_or_else(|| forecaster.predict(workers));
-        let cores = workers.as_f64() * f64::from(series.cores_per_worker.unwrap_or(1));
+        let cores = method
+            .charged_cores(workers.as_f64() * f64::from(series.cores_per_worker.unwrap_or(1)));
         let hours = (series.measure == Measure::Time).then(|| {
             run.time
                 .map(|seconds| seconds / HOUR * cores * request.runs as f64)

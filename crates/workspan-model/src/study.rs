@@ -32,6 +32,17 @@ pub struct Method {
     pub through_launcher: bool,
 }
 
+impl Method {
+    /// The cores that are paid for when `cores` are used.
+    pub fn charged_cores(&self, cores: f64) -> f64 {
+        let machine = self.machine.as_ref().filter(|machine| machine.whole_nodes);
+        let node = machine
+            .and_then(|machine| machine.cores_per_node)
+            .map(f64::from);
+        node.map_or(cores, |node| (cores / node).ceil() * node)
+    }
+}
+
 /// One program, or one variant of it, over worker counts and problem sizes.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Series {

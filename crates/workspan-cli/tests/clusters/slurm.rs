@@ -242,3 +242,22 @@ fn a_requeued_job_skips_the_runs_that_it_finished() {
         (json!(true), "1\n2\n2\n".into())
     );
 }
+
+#[test]
+#[ignore = "needs Slurm and root"]
+fn a_job_that_is_given_a_whole_node_is_charged_for_it() {
+    let host = Host::with_slurm();
+    for (folder, option, cost) in [
+        ("shared", "--comment=none", 100.0),
+        ("whole", "--exclusive", 200.0),
+    ] {
+        let options =
+            format!("{SUBMIT} -p 1 --job-option {option} --time-from t=(.*) --out {folder}");
+        host.run(&options, &["echo", "t=100"]);
+        host.finish(folder);
+        assert_eq!(
+            host.run(&format!("--collect {folder}"), &[])["series"][0]["points"][0]["cost"],
+            cost
+        );
+    }
+}

@@ -7,7 +7,10 @@ use workspan_model::machine::Machine;
 use workspan_model::study::{FailureKind, Method, Point, Run, Series, Study};
 use workspan_model::{WorkerUnit, Workers, hybrid, text};
 
-use super::{Case, Error, History, Plan, Purpose, Record, Role, Store, TimeFrom, Word, facts};
+use super::{
+    Case, Error, History, Launcher, Plan, Purpose, Record, Role, Session, Store, TimeFrom, Word,
+    facts,
+};
 
 pub(super) fn reread_times(
     store: &Store,
@@ -48,7 +51,7 @@ pub(super) fn study(store: &Store, histories: &[History], time_from: Option<&Tim
         .copied()
         .collect();
     let points = points(plan, histories, &completed);
-    let machine = machine(histories);
+    let machine = machine(plan, histories);
 
     let mut curves: Vec<Vec<usize>> = Vec::new();
     let mut positions = HashMap::new();
@@ -129,12 +132,28 @@ fn points(plan: &Plan, histories: &[History], completed: &HashSet<usize>) -> Vec
 }
 
 /// The largest machine or allocation that any writer had.
-fn machine(histories: &[History]) -> Option<Machine> {
-    let machines = histories
-        .iter()
-        .filter_map(History::session)
-        .map(|session| &session.machine);
-    machines.max_by_key(|machine| machine.cpus).cloned()
+fn machine(plan: &Plan, histories: &[History]) -> Option<Machine> {
+    let sessions = || histories.iter().filter_map(History::session);
+    let largest = sessions()
+        .map(|session| &session.machine)
+        .max_by_key(|machine| machine.cpus)?;
+    // A job that fills its nodes has them whole anywhere. One that does not shows the site's rule.
+    let got_more_than_asked = |session: &Session| {
+        let asked = session
+            .cases
+            .iter()
+            .map(|&case| plan.cases[case].total_threads())
+            .max();
+        session
+            .allocation
+            .as_ref()
+            .is_some_and(|allocation| allocation.whole_nodes && Some(allocation.cpus) > asked)
+    };
+    let has_jobs = matches!(&plan.launcher, Launcher::Slurm(slurm) if slurm.time_limit.is_some());
+    Some(Machine {
+        whole_nodes: has_jobs && sessions().any(got_more_than_asked),
+        ..largest.clone()
+    })
 }
 
 fn cores_per_worker(plan: &Plan, case: &Case, machine: Option<&Machine>) -> Option<u32> {

@@ -159,7 +159,7 @@ fn analyze_series(setting: Setting<'_>) -> Result<SeriesAnalysis, AnalysisError>
         curves,
         outlook: Outlook::default(),
     };
-    analysis.outlook = Outlook::new(&analysis, setting.options)?;
+    analysis.outlook = Outlook::new(&analysis, setting.method, setting.options)?;
     Ok(analysis)
 }
 

@@ -5,7 +5,7 @@ use crate::Workers;
 use crate::fit::{FitError, Row, Surface};
 use crate::forecast::{Forecaster, Grid, Isoefficient, NextCount, Prediction, Reach, Tuning};
 use crate::proposal::{Proposal, Request};
-use crate::study::{Scaling, Series, Study};
+use crate::study::{Method, Scaling, Series, Study};
 
 /// The efficiencies whose isoefficiency curves are drawn, beside the one that the user asks for.
 const EFFICIENCIES: [f64; 2] = [0.5, 0.9];
@@ -121,7 +121,11 @@ impl Questions {
 }
 
 impl Outlook {
-    pub(super) fn new(series: &SeriesAnalysis, options: &Options) -> Result<Self, OutlookError> {
+    pub(super) fn new(
+        series: &SeriesAnalysis,
+        method: &Method,
+        options: &Options,
+    ) -> Result<Self, OutlookError> {
         let questions = &options.questions;
         let of_curve = |curve: &Curve| {
             let forecaster = forecaster(series, curve).ok()?;
@@ -137,9 +141,9 @@ impl Outlook {
             ..Self::default()
         };
         if let Some((request, curve)) = questions.proposal.zip(series.main_curve()) {
-            outlook.proposal = outlook
-                .of(curve)
-                .and_then(|of_curve| Proposal::new(request, series, curve, &of_curve.forecaster));
+            outlook.proposal = outlook.of(curve).and_then(|of_curve| {
+                Proposal::new(request, series, curve, &of_curve.forecaster, method)
+            });
         }
         let Some(grid) = grid(series) else {
             return Ok(outlook);

@@ -177,7 +177,8 @@ impl Metrics {
                 step.map(|step| (step / growth).powf(growth.log2().recip()))
             }),
             karp_flatt: None,
-            cost: (*measure == Measure::Time).then(|| time.map(|time| time * cores)),
+            cost: (*measure == Measure::Time)
+                .then(|| time.map(|time| time * setting.method.charged_cores(cores))),
             throughput,
             usage,
             core_time,
