@@ -1,0 +1,91 @@
+//! Scans: the running totals of a slice under an associative [`Operation`].
+//!
+//! An *inclusive* scan counts each value in its own total, and an *exclusive* one stops just before
+//! it. Each function returns the total of all the values.
+//!
+//! ```
+//! use workspan::{reduce::Associative, scan};
+//!
+//! let mut values = [3, 1, 7, 1, 4, 1, 6, 3];
+//! let total = scan::exclusive_in_place(&mut values, Associative::new(0, |a, b| a + b));
+//! assert_eq!((values, total), ([0, 3, 4, 11, 12, 16, 17, 23], 26));
+//! ```
+//!
+//! Work: at most 2n operations. Span: two blocks of 64 KiB, plus one operation for each block.
+//! The blocks depend only on the length, so floating-point results are the same on any number of
+//! workers. They round differently from a serial loop, and an exclusive total may differ in its
+//! last bits from the inclusive one before it.
+
+mod block;
+mod chain;
+
+#[doc(hidden)]
+pub use block::{Block, Kind};
+
+use crate::reduce::{Operation, block_length, worth_sharing};
+
+/// Sets `output[i]` to the total of `input[..=i]`.
+///
+/// # Panics
+/// If the lengths differ.
+#[inline]
+#[track_caller]
+pub fn inclusive<T: Clone + Send + Sync>(
+    input: &[T],
+    output: &mut [T],
+    operation: impl Operation<T>,
+) -> T {
+    scan(Block::between(input, output), Kind::Inclusive, &operation)
+}
+
+/// Sets `output[i]` to the total of `input[..i]`.
+///
+/// # Panics
+/// If the lengths differ.
+#[inline]
+#[track_caller]
+pub fn exclusive<T: Clone + Send + Sync>(
+    input: &[T],
+    output: &mut [T],
+    operation: impl Operation<T>,
+) -> T {
+    scan(Block::between(input, output), Kind::Exclusive, &operation)
+}
+
+/// Replaces each value with the total up to and including it.
+#[inline]
+#[track_caller]
+pub fn inclusive_in_place<T: Clone + Send + Sync>(
+    values: &mut [T],
+    operation: impl Operation<T>,
+) -> T {
+    scan(Block::InPlace(values), Kind::Inclusive, &operation)
+}
+
+/// Replaces each value with the total of those before it.
+#[inline]
+#[track_caller]
+pub fn exclusive_in_place<T: Clone + Send + Sync>(
+    values: &mut [T],
+    operation: impl Operation<T>,
+) -> T {
+    scan(Block::InPlace(values), Kind::Exclusive, &operation)
+}
+
+#[inline]
+#[track_caller]
+fn scan<T: Clone + Send + Sync>(all: Block<'_, T>, kind: Kind, operation: &impl Operation<T>) -> T {
+    if all.input().len() <= block_length::<T>() {
+        operation.scan(all, kind, operation.identity())
+    } else if worth_sharing(all.input(), operation) && has_help() {
+        chain::scan(all, kind, operation)
+    } else {
+        let next = |carry, block| operation.scan_and_carry(block, kind, carry);
+        all.blocks().fold(operation.identity(), next)
+    }
+}
+
+/// A profile must show the parallel algorithm, however few workers there are here.
+fn has_help() -> bool {
+    crate::workers() > 1 || workspan_trace::is_recording()
+}
