@@ -35,6 +35,14 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+/// Bytes as text whose lines end in a line feed, which those of "Macintosh" CSV files do not.
+pub fn lines(bytes: &[u8]) -> Cow<'_, str> {
+    match decode(bytes) {
+        text if !text.contains('\n') && text.contains('\r') => text.replace('\r', "\n").into(),
+        text => text,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

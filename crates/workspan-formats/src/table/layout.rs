@@ -13,9 +13,7 @@ pub fn parse(text: &str) -> Result<Vec<Table>, Error> {
     if text.contains('\0') {
         return Err(Error::Binary);
     }
-    if text.contains('\r') && !text.contains('\n') {
-        return parse(&text.replace('\r', "\n"));
-    }
+
     let mut sections = Sections::default();
     if text
         .lines()

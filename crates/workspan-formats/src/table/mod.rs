@@ -47,7 +47,7 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Table>, Error> {
     if is_workbook(bytes) {
         workbook::read(bytes, Sections::default())
     } else {
-        parse(&input::decode(bytes))
+        parse(&input::lines(bytes))
     }
 }
 
@@ -58,7 +58,7 @@ pub fn rows(bytes: &[u8], delimiter: u8) -> Result<Table, Error> {
     let tables = if is_workbook(bytes) {
         workbook::read(bytes, sections)?
     } else {
-        layout::delimited(&input::decode(bytes), delimiter, sections)?
+        layout::delimited(&input::lines(bytes), delimiter, sections)?
     };
     Ok(tables.into_iter().next().unwrap_or_default())
 }

@@ -6,6 +6,7 @@ use calamine::{Data, Ods, Reader, SheetType, Xlsx};
 
 use super::sections::Sections;
 use super::{DecimalMark, Error, MAX_COLUMNS, Table};
+use crate::input;
 
 /// The most that a workbook may unpack to.
 const MAX_UNPACKED_MIB: usize = 256;
@@ -30,6 +31,13 @@ pub(super) fn read(bytes: &[u8], sections: Sections) -> Result<Vec<Table>, Error
     };
     rows.sections.mark = Some(DecimalMark::Point);
     if archive.index_for_name("content.xml").is_some() {
+        let mut content = Vec::new();
+        archive
+            .by_name("content.xml")
+            .map_err(damaged)?
+            .read_to_end(&mut content)
+            .map_err(damaged)?;
+        check_repeats(&input::decode(&content))?;
         let mut workbook = Ods::new(Cursor::new(bytes)).map_err(damaged)?;
         for name in workbook.sheet_names() {
             let range = workbook.worksheet_range(&name).map_err(damaged)?;
@@ -75,6 +83,45 @@ fn check_size(archive: &mut zip::ZipArchive<Cursor<&[u8]>>) -> Result<(), Error>
         left = left
             .checked_sub(size)
             .ok_or(Error::TooLarge(MAX_UNPACKED_MIB, "MiB when unpacked"))?;
+    }
+    Ok(())
+}
+
+/// An ods file may repeat a row or a cell any number of times, and calamine spells each sheet out
+/// as a full rectangle.
+fn check_repeats(content: &str) -> Result<(), Error> {
+    let repeats = |element: &str| {
+        let count = || {
+            element
+                .split_once('>')?
+                .0
+                .split_once("-repeated")?
+                .1
+                .split(['"', '\''])
+                .nth(1)?
+                .parse::<u64>()
+                .ok()
+        };
+        count().unwrap_or(1) as f64
+    };
+    let mut bytes = 0.0;
+    for sheet in content.split("</table:table>") {
+        let (mut rows, mut height, mut width) = (0.0, 0.0, 0.0_f64);
+        for row in sheet.split("<table:table-row").skip(1) {
+            let (copies, mut columns) = (repeats(row), 0.0);
+            rows += copies;
+            for cell in row.split("<table:").skip(1) {
+                columns += repeats(cell);
+                if cell.contains("value") {
+                    bytes += cell.len() as f64 * (repeats(cell) * copies - 1.0).max(0.0);
+                    (height, width) = (rows, width.max(columns));
+                }
+            }
+        }
+        bytes += height * width * size_of::<Data>() as f64;
+    }
+    if bytes > (MAX_TEXT_MIB << 20) as f64 {
+        return Err(Error::TooLarge(MAX_TEXT_MIB, "MiB of cells"));
     }
     Ok(())
 }

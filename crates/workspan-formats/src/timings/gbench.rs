@@ -208,26 +208,38 @@ pub(super) fn read(file: File, options: &Options) -> Result<Sheet, Error> {
         );
     }
     let read: FxHashSet<&str> = kept.map(|(entry, ..)| entry.run().0).collect();
-    let mut unread: Vec<&str> = file
-        .benchmarks
-        .iter()
-        .map(|entry| entry.run().0)
+    sheet
+        .notes
+        .extend(left_out(&file.benchmarks, &read, has_runs));
+    Ok(sheet)
+}
+
+/// Clauses on the benchmarks that were not `read`, and on the aggregates of runs.
+fn left_out(entries: &[Entry], read: &FxHashSet<&str>, has_runs: bool) -> Vec<String> {
+    let mut clauses = Vec::new();
+    let names = entries.iter().map(|entry| entry.run().0);
+    let mut unread: Vec<String> = names
         .filter(|name| !read.contains(name))
+        .map(quoted)
         .collect();
     unread.dedup();
     if !unread.is_empty() {
-        sheet.notes.push(format!(
+        clauses.push(format!(
             "left out {} (no runs at two worker counts)",
-            text::list(unread.into_iter().map(quoted))
+            text::list(unread)
         ));
     }
-    if has_runs && rows.len() < file.benchmarks.len() {
-        sheet.notes.push(format!(
+    let aggregates = entries
+        .iter()
+        .filter(|entry| entry.run().1.is_some())
+        .count();
+    if has_runs && aggregates > 0 {
+        clauses.push(format!(
             "left out {}",
-            text::count(file.benchmarks.len() - rows.len(), "aggregate row")
+            text::count(aggregates, "aggregate row")
         ));
     }
-    Ok(sheet)
+    clauses
 }
 
 /// Whether this version's `real_time` is an iteration's wall time divided by the threads.

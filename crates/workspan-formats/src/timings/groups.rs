@@ -35,7 +35,10 @@ impl<'a> Groups<'a> {
     /// Splits the series by the values of a column.
     pub fn split_by(&mut self, column: usize) -> Result<(), Error> {
         let table = &self.sheet.table;
-        let name = table.header.get(column).filter(|name| !name.is_empty());
+        let name = table
+            .header
+            .get(column)
+            .filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("series"));
         // Typed names differ in case by accident, but commands and single letters on purpose.
         let is_typed = !self.sheet.parameters.contains(&column);
         let (mut spellings, mut firsts) = (FxHashMap::default(), FxHashMap::default());

@@ -1,8 +1,8 @@
 //! Timings from other tools and from tables, as a [`Study`].
 //!
-//! Each source is first made into a [`Sheet`]: a long table with one measurement a row. From there
-//! all take the same path. A `plan` says what each column is (`names`, `columns`) and sorts the rows
-//! into series (`groups`); then `samples` reads the rows, and `values` their measurements.
+//! Each source is first made into a `Sheet`: a long table with one measurement a row. From there
+//! all take the same path. A `plan` says what each column is (`names`, `columns`, `measured`) and
+//! sorts the rows into series (`groups`). Then `samples` reads the rows, and `values` their cells.
 
 mod cilkscale;
 mod columns;
@@ -13,8 +13,10 @@ mod hyperfine;
 mod json;
 mod labels;
 mod logs;
+mod measured;
 mod names;
 mod plan;
+mod points;
 mod sacct;
 mod samples;
 mod sheet;
@@ -102,7 +104,7 @@ pub fn read(name: &str, bytes: &[u8], options: &Options) -> Result<Study, Error>
     let sheets = if table::is_workbook(bytes) {
         from_tables(table::read(bytes)?, options)?
     } else {
-        from_text(&input::decode(bytes), options)?
+        from_text(&input::lines(bytes), options)?
     };
     study(name, sheets, options)
 }
@@ -261,7 +263,7 @@ pub fn combine(mut studies: Vec<Study>) -> Study {
                 .filter(|_| are_points && series.measure != Measure::Speedup)
                 .find(is_same)
             {
-                Some(same) => samples::merge(&mut same.points, series.points),
+                Some(same) => points::merge(&mut same.points, series.points),
                 None => all.series.push(series),
             }
         }

@@ -60,6 +60,9 @@ pub(super) struct Name {
 
 impl Name {
     pub fn new(text: &str) -> Self {
+        let text = ["s-1", "s^-1", "s⁻¹"]
+            .iter()
+            .fold(text.to_owned(), |text, inverse| text.replace(inverse, "/s"));
         let mut spaced = String::new();
         let mut previous = ' ';
         for c in text.chars().take(500) {
@@ -186,7 +189,28 @@ impl Name {
         // Alone, an S is as likely a speedup.
         self.has_time_word()
             || self.words == ["real"]
-            || self.unit().is_some() && self.words != ["s"]
+            || self.unit().is_some() && self.words != ["s"] && !self.may_count_per_unit()
+    }
+
+    /// Whether things are counted just before a unit, as in `images_sec` or `runs in 10 s`.
+    fn may_count_per_unit(&self) -> bool {
+        let counts = |word: &str| {
+            word.ends_with('s') || word.starts_with(char::is_numeric) || is_in("one a", word)
+        };
+        self.bracketed.is_empty()
+            && !self.is_whole()
+            && self
+                .words
+                .array_windows()
+                .any(|[before, unit]| counts(before) && Unit::named(unit).is_some())
+    }
+
+    /// Whether a name that reads as a time could be nothing else, unlike `x realtime`.
+    pub fn is_surely_time(&self) -> bool {
+        self.is_whole()
+            || self.has(TIME)
+            || self.has("runtime walltime")
+            || !self.bracketed.is_empty() && self.unit().is_some()
     }
 
     fn is_rate(&self) -> bool {
@@ -196,9 +220,10 @@ impl Name {
             .find(|[_, per, unit]| per == "per" && Unit::named(unit).is_some());
         if let Some([before, _, unit]) = per_time {
             // `time/s` gives a unit. `ns/day` is a rate, and `hours/ns` a time.
-            return !is_time_word(before)
-                && !is_in("t", before)
-                && Unit::named(before).is_none_or(|above| Some(above) <= Unit::named(unit));
+            return self.has("simulated sim")
+                || !is_time_word(before)
+                    && !is_in("t", before)
+                    && Unit::named(before).is_none_or(|above| Some(above) <= Unit::named(unit));
         }
         let per_something = self.has("per") && self.is_time();
         let named = self.has(RATE)

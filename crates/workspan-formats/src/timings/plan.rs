@@ -2,8 +2,9 @@
 
 use workspan_model::{WorkerUnit, text};
 
-use super::columns::{Columns, Values, varies};
+use super::columns::{Columns, varies};
 use super::groups::Groups;
+use super::measured::Values;
 use super::names::{Name, Role};
 use super::sheet::Sheet;
 use super::values::ValueColumn;

@@ -5,7 +5,8 @@ use std::cell::OnceCell;
 use workspan_model::study::{Failure, FailureKind, Measure};
 use workspan_model::{Seconds, WorkerUnit, Workers};
 
-use super::columns::{Columns, Values};
+use super::columns::Columns;
+use super::measured::Values;
 use super::names::{self, Name, Role};
 use super::sheet::{Sheet, quoted};
 use super::{Error, Kind, Options};

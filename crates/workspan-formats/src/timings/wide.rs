@@ -24,7 +24,10 @@ struct Counted {
 
 /// The table with one measurement a row.
 pub(super) fn lengthen(table: Table, options: &Options) -> Result<Sheet, Error> {
-    let table = with_numbers_as_header(table);
+    let mut table = with_numbers_as_header(table);
+    if table.header.is_empty() {
+        table.header = labels_as_header(&table).unwrap_or_default();
+    }
     let counted: Vec<Counted> = table
         .header
         .iter()
@@ -175,6 +178,22 @@ fn is_wide(table: &Table, keys: &[usize], counted: &[Counted], options: &Options
                 && !keys.iter().any(is_counts)
         }
     }
+}
+
+/// The header of rows such as `threads: 4 time: 2.5 s`, in which words precede each value.
+fn labels_as_header(table: &Table) -> Option<Vec<String>> {
+    let mut words = Vec::new();
+    let name = |(column, cell): (usize, &str)| {
+        if Cell::is_value(cell) {
+            return Some(std::mem::take(&mut words).join(" ")).filter(|name| !name.is_empty());
+        }
+        words.push(cell.trim_end_matches([':', '=']).to_owned());
+        table
+            .column(column)
+            .all(|other| other == cell)
+            .then(String::new)
+    };
+    table.row(0).cells().enumerate().map(name).collect()
 }
 
 /// Takes a first row such as `program,1,2,4` for the header, which its numbers hid.

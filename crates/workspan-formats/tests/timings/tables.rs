@@ -36,6 +36,7 @@ fn layouts_and_titles_change_nothing() {
         "Threads,1,2\nTime (s),8,4.5\nSpeedup,1,1.8\n",
         "1 thread,2 threads\n8 s,4.5 s\n",
         "1 8\n2 4.5\n",
+        "threads: 1 wall time: 8 s\nthreads: 2 wall time: 4.5 s\n",
         r#"[{"threads": 1, "seconds": 8}, {"threads": 2, "seconds": 4.5}]"#,
     ];
     assert_outlines(&texts.map(|text| (text, "1=8 2=4.5")));
@@ -128,6 +129,8 @@ fn failed_rows_are_not_samples() {
 #[test]
 fn rates_and_speedups_are_not_times() {
     assert_outlines(&[
+        ("cores,Mpixels s-1\n1,8\n2,4\n", "rate 1=8 2=4"),
+        ("cores,simulated time per day\n1,8\n2,4\n", "rate 1=8 2=4"),
         ("cores,ns/day\n1,8\n2,4\n", "rate 1=8 2=4"),
         (
             "cores,result\n1,900 MB/s\n2,1.5 GB/s\n",
@@ -150,6 +153,15 @@ fn an_ambiguity_is_named_with_its_flag() {
     assert_refusals(&[
         ("cores,Actual\n1,8\n2,4\n", "--rate-column Actual"),
         ("cores,Performance\n1,8\n2,4\n", "--time-column Performance"),
+        ("cores,images_sec\n1,8\n2,4\n", "--rate-column images_sec"),
+        (
+            "cores,x realtime\n1,8\n2,15\n",
+            "--rate-column 'x realtime'",
+        ),
+        (
+            "size: 1 time: 8\nsize: 2 time: 4\n",
+            "--workers-column size",
+        ),
         ("1 8\n2 15\n", "--rate-column 2"),
         ("1 1.0\n2 0.9\n8 0.5\n", "--time-column 2"),
         (

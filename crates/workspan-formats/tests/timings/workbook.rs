@@ -125,6 +125,21 @@ fn a_stray_cell_in_the_far_corner_costs_nothing() {
 }
 
 #[test]
+fn repeated_cells_count_towards_the_limit() {
+    let cell = format!(
+        r#"<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>"#,
+        "x".repeat(1000)
+    );
+    let rows = format!(
+        r#"<table:table-row table:number-rows-repeated="1000000">{cell}</table:table-row>"#
+    );
+    assert_eq!(
+        read(&ods_of(&rows)),
+        "it has more than the limit of 256 MiB of cells"
+    );
+}
+
+#[test]
 fn a_workbook_that_unpacks_past_the_limit_is_refused() {
     let mut bytes = archive(&[("content.xml", "x")]);
     let directory = bytes

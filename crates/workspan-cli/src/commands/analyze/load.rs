@@ -80,7 +80,9 @@ impl ImportArgs {
                 let bytes = input::read(path).with_context(|| format!("cannot read {name}"))?;
                 let study = timings::read(&name, &bytes, &self.options());
                 if study.is_err() && graph::is_unmistakable(&bytes) {
-                    bail!("{name} is a task graph; give it to `workspan graph`");
+                    return study.context(format!(
+                        "{name} looks like a task graph, which `workspan graph` reads; as timings"
+                    ));
                 }
                 studies.push(study.context(name)?);
             }
