@@ -181,6 +181,25 @@ fn compare_pairs_series_by_name_and_names_the_rest() {
     );
 }
 
+#[test]
+fn compare_takes_two_profiles_but_not_one() {
+    let scratch = scratch();
+    scratch.write(
+        "p.workspan",
+        include_bytes!("../../workspan-trace/tests/fixtures/version-1.workspan"),
+    );
+    assert!(
+        scratch
+            .text(&words("compare p.workspan p.workspan"))
+            .contains("p.workspan")
+    );
+    assert!(
+        scratch
+            .refusal(&words("compare a.csv p.workspan"))
+            .contains("only p.workspan is a profile")
+    );
+}
+
 /// The shipped constants have seen these curves, so this guards the wiring and proves no accuracy.
 #[test]
 #[ignore = "needs ../shared/data"]

@@ -4,18 +4,18 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::slice;
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use workspan_model::compare::{self, Limits, Request};
 use workspan_report::compare::{document, json};
 
 use super::analyze::ImportArgs;
-use super::graph;
+use super::{graph, profile};
 use crate::options::{self, WorkerList};
 use crate::output::{self, OutputArgs};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The baseline: a saved study, a file of timings, a task graph, or WORK,SPAN
+    /// The baseline: a saved study, a file of timings, a profile, a task graph, or WORK,SPAN
     a: PathBuf,
 
     /// What is judged against it, of the same kind
@@ -46,16 +46,32 @@ pub struct Args {
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     let request = args.request();
-    if graph::is_comparable(&args.a) || graph::is_comparable(&args.b) {
+    let names = [&args.a, &args.b].map(|path| path.display().to_string());
+    let refuse_limits = || {
         ensure!(
             request.limits == Limits::default(),
             "a limit needs two studies, as only their runs show the noise"
         );
+        Ok(())
+    };
+    match (profile::open(&args.a)?, profile::open(&args.b)?) {
+        (None, None) => {}
+        (Some(a), Some(b)) => {
+            refuse_limits()?;
+            let options = profile::WhatIfArgs::default().options(request.counts());
+            return profile::compare([&a, &b], [&names[0], &names[1]], &options, &args.output);
+        }
+        (a, _) => bail!(
+            "only {} is a profile; compare two profiles, or two studies",
+            names[usize::from(a.is_none())]
+        ),
+    }
+    if graph::is_comparable(&args.a) || graph::is_comparable(&args.b) {
+        refuse_limits()?;
         return graph::compare(&args.a, &args.b, &request.counts(), &args.output);
     }
     let [a, b] = [&args.a, &args.b].map(|path| args.import.load(slice::from_ref(path)));
     let comparison = compare::compare(&a?, &b?, &request)?;
-    let names = [&args.a, &args.b].map(|path| path.display().to_string());
     args.output.deliver_with(
         || document(&comparison, &names),
         || json(&comparison, &names),

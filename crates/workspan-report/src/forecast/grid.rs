@@ -116,14 +116,18 @@ fn figure(series: &SeriesAnalysis, grid: &GridOutlook) -> Option<Figure> {
                 .filter(|(_, answer)| wanted(answer));
             Line::new(name, style, colour, dots.filter_map(dot))
         };
-        lines.push(line(
-            format!("{level}, measured"),
-            Style::Measured,
-            |answer| matches!(answer, Isoefficient::Measured(_)),
-        ));
-        lines.push(line(format!("{level}, fitted"), Style::Fitted, |answer| {
+        let measured = line(format!("{level}, measured"), Style::Measured, |answer| {
+            matches!(answer, Isoefficient::Measured(_))
+        });
+        let mut fitted = line(format!("{level}, fitted"), Style::Fitted, |answer| {
             matches!(answer, Isoefficient::Fitted(_))
-        }));
+        });
+        // The fitted part goes on from the last measured dot before it.
+        let before = |first: &Dot| measured.dots.iter().rfind(|dot| dot.x < first.x).cloned();
+        fitted
+            .dots
+            .splice(..0, fitted.dots.first().and_then(before));
+        lines.extend([measured, fitted]);
     }
     lines.retain(|line| !line.dots.is_empty());
     let y = Axis::new("Size", Quantity::Number, Spacing::Log10);
