@@ -2,6 +2,7 @@
 
 pub mod analyze;
 mod compare;
+mod demo;
 pub mod graph;
 mod kernel;
 mod law;
@@ -12,11 +13,13 @@ use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// See the whole job on a built-in workload, in a few seconds
+    Demo(Box<demo::Args>),
     /// Measure how a command scales, then analyze it
     Run(Box<run::Args>),
-    /// Analyze a saved study, or timings from anywhere
+    /// Analyze a saved study or profile, or timings from anywhere
     Analyze(Box<analyze::Args>),
-    /// Set two studies or graphs side by side: who wins where
+    /// Set two studies, profiles or graphs side by side: who wins where
     Compare(Box<compare::Args>),
     /// Work, span and the critical path of a program, and how far it can scale
     Profile(Box<profile::Args>),
@@ -32,6 +35,7 @@ impl Command {
     /// An error is bad arguments or input. Any other failure is reported and returned as a status.
     pub fn execute(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Demo(args) => demo::execute(*args),
             Self::Run(args) => run::execute(*args),
             Self::Analyze(args) => analyze::execute(*args),
             Self::Compare(args) => compare::execute(*args),

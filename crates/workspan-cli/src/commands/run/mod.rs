@@ -24,7 +24,7 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     let options = args.analysis.options()?;
     let saved = &args.saved;
     if let Some(path) = &saved.resume {
-        resume(&Store::open(path)?, &args, &options)
+        resume(Store::open(path)?, &args, &options)
     } else if let Some(path) = &saved.status {
         jobs::status(&Store::open(path)?, &args.output)
     } else if let Some(path) = &saved.cancel {
@@ -50,28 +50,46 @@ fn start(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     } else if args.study.dry_run {
         dry_run::show(&plan, &Site::of(&plan), &[], &args.output).map(|()| ExitCode::SUCCESS)
     } else {
-        study(&plan, options, &args.output)
+        measure_new(&plan, &args.output)?.present(options, &args.output)
     }
 }
 
-/// Measures `plan` into a new folder, with progress, and presents the result.
-pub fn study(plan: &Plan, options: &Options, output: &OutputArgs) -> anyhow::Result<ExitCode> {
+/// A study as measuring left it.
+pub struct Measured {
+    pub store: Store,
+    /// Whether it went as planned, with no interruption or error.
+    pub complete: bool,
+}
+
+impl Measured {
+    pub fn present(&self, options: &Options, output: &OutputArgs) -> anyhow::Result<ExitCode> {
+        let status = present(&self.store, options, output)?;
+        Ok(if self.complete {
+            status
+        } else {
+            ExitCode::FAILURE
+        })
+    }
+}
+
+/// Measures `plan` into a new folder, with progress.
+pub fn measure_new(plan: &Plan, output: &OutputArgs) -> anyhow::Result<Measured> {
     signals::catch();
     let (site, cases) = (Site::of(plan), Vec::from_iter(0..plan.cases.len()));
     try_launcher(plan, &cases, &site, &mut Processes::default())?;
     let store = folder::create(plan, output)?;
     let _lock = store.lock()?;
     output::tell(&progress::announcement(plan));
-    measure_and_present(&store, &cases, &site, options, output)
+    measure_to_a_stop(store, &cases, &site)
 }
 
-fn resume(store: &Store, args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
+fn resume(store: Store, args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let plan = store.plan();
     if !args.saved.job_cases.is_empty() {
-        return jobs::work(store, &args.saved);
+        return jobs::work(&store, &args.saved);
     }
     if let Some(submission) = jobs::of(plan) {
-        return jobs::resubmit(store, submission, args);
+        return jobs::resubmit(&store, submission, args);
     }
     ensure!(
         args.launcher.time_limit.is_none(),
@@ -82,7 +100,7 @@ fn resume(store: &Store, args: &Args, options: &Options) -> anyhow::Result<ExitC
     let cases = unfinished_cases(plan, &histories);
     if cases.is_empty() {
         output::tell("The study is complete.");
-        return present(store, options, &args.output);
+        return present(&store, options, &args.output);
     }
     let site = Site::of(plan);
     if let Some(first) = histories.iter().find_map(History::session) {
@@ -90,7 +108,7 @@ fn resume(store: &Store, args: &Args, options: &Options) -> anyhow::Result<ExitC
     }
     signals::catch();
     try_launcher(plan, &cases, &site, &mut Processes::default())?;
-    measure_and_present(store, &cases, &site, options, &args.output)
+    measure_to_a_stop(store, &cases, &site)?.present(options, &args.output)
 }
 
 fn measure(store: &Store, cases: &[usize], site: &Site) -> Result<Stop, workspan_launch::Error> {
@@ -101,14 +119,8 @@ fn measure(store: &Store, cases: &[usize], site: &Site) -> Result<Stop, workspan
     })
 }
 
-fn measure_and_present(
-    store: &Store,
-    cases: &[usize],
-    site: &Site,
-    options: &Options,
-    output: &OutputArgs,
-) -> anyhow::Result<ExitCode> {
-    let stop = measure(store, cases, site);
+fn measure_to_a_stop(store: Store, cases: &[usize], site: &Site) -> anyhow::Result<Measured> {
+    let stop = measure(&store, cases, site);
     signals::release();
     let histories = store.histories()?;
     match &stop {
@@ -117,12 +129,8 @@ fn measure_and_present(
         Err(error) if histories.iter().flat_map(History::runs).next().is_none() => bail!("{error}"),
         Err(error) => output::tell(&format!("error: {error}\n")),
     }
-    let status = present(store, options, output)?;
-    Ok(if stop.is_ok_and(Stop::is_complete) {
-        status
-    } else {
-        ExitCode::FAILURE
-    })
+    let complete = stop.is_ok_and(Stop::is_complete);
+    Ok(Measured { store, complete })
 }
 
 fn present(store: &Store, options: &Options, output: &OutputArgs) -> anyhow::Result<ExitCode> {
