@@ -83,6 +83,21 @@ fn a_folder_of_logs_takes_two_patterns() {
     }
 }
 
+#[test]
+fn a_saved_profile_is_analyzed_alone() {
+    let fixtures = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../workspan-trace/tests/fixtures"
+    );
+    let profile = format!("{fixtures}/version-1.workspan");
+    let scratch = Scratch::new();
+    scratch.write("t.csv", PLAIN);
+    let json = scratch.json(&["analyze", &profile, "--json"]);
+    assert!(json["parallelism"].as_f64().unwrap() >= 1.0);
+    let message = scratch.refusal(&["analyze", "t.csv", &profile]);
+    assert!(message.contains("analyzed alone"), "{message}");
+}
+
 enum Expected {
     /// So many series, and a point of the first: its workers and its time.
     Time(usize, u64, f64),

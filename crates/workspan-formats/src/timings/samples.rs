@@ -193,9 +193,9 @@ impl<'a> Reader<'a> {
             .into_iter()
             .take(if open { 3 } else { 1 })
             .find_map(|mark| match Cell::read(text, mark) {
-                Cell::Number(count) => whole(count),
+                Cell::Number(count) => Workers::from_f64(count),
                 Cell::Quantity(count, unit) if Name::new(unit).worker_unit().is_some() => {
-                    whole(count)
+                    Workers::from_f64(count)
                 }
                 _ => None,
             })
@@ -367,8 +367,4 @@ impl<'a> Reader<'a> {
         }
         self.series
     }
-}
-
-fn whole(count: f64) -> Option<Workers> {
-    Workers::new(count as u32).filter(|workers| workers.as_f64() == count)
 }

@@ -1,4 +1,4 @@
-//! `workspan analyze`: a saved study, or timings from anywhere.
+//! `workspan analyze`: a saved study or profile, or timings from anywhere.
 
 mod load;
 
@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use workspan_formats::store::Store;
 use workspan_formats::timings;
 
+use super::profile::{self, WhatIfArgs};
 use crate::output::{self, OutputArgs};
 use crate::verdict::{self, AnalysisArgs};
 pub use load::ImportArgs;
@@ -26,6 +27,9 @@ pub struct Args {
     analysis: AnalysisArgs,
 
     #[command(flatten)]
+    what_if: WhatIfArgs,
+
+    #[command(flatten)]
     output: OutputArgs,
 }
 
@@ -36,6 +40,17 @@ pub fn execute(mut args: Args) -> anyhow::Result<ExitCode> {
         args.files.push("-".into());
     }
     let options = args.analysis.options()?;
+    for path in args.files.iter().filter(|path| !Store::holds(path)) {
+        if let Some(saved) = profile::open(path)? {
+            anyhow::ensure!(
+                args.files.len() == 1,
+                "{} is a profile, which is analyzed alone; `workspan compare` takes two",
+                path.display()
+            );
+            let options = args.what_if.options(options.questions.workers);
+            return profile::present(&saved, &options, &args.output);
+        }
+    }
     let study = match args.import.load(&args.files) {
         Ok(study) => study,
         Err(error) => match error.downcast_ref() {
