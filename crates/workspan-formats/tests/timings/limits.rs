@@ -1,4 +1,4 @@
-//! Input past a limit, and input that the fuzzer found.
+//! Input past a limit.
 
 use crate::{assert_refusals, read};
 
