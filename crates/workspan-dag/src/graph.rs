@@ -20,6 +20,8 @@ pub struct TaskGraph {
     successors: Vec<Task>,
     predecessor_counts: Vec<u32>,
     order: Vec<Task>,
+    /// For each task, the longest path that leads to it, without the task itself.
+    pub(crate) heads: Vec<f64>,
 }
 
 /// Why costs and edges do not make a [`TaskGraph`].
@@ -70,12 +72,13 @@ impl TaskGraph {
             offsets,
             successors,
             order: Vec::new(),
+            heads: Vec::new(),
         };
         graph.drop_repeated_edges();
         for &successor in &graph.successors {
             graph.predecessor_counts[successor as usize] += 1;
         }
-        graph.order = graph.topological_order()?;
+        (graph.order, graph.heads) = graph.sort()?;
         Ok(graph)
     }
 
@@ -115,11 +118,12 @@ impl TaskGraph {
         &self.order
     }
 
-    /// The work and the span. O(tasks + edges).
+    /// The work and the span. O(tasks).
     pub fn work_span(&self) -> WorkSpan {
+        let ends = (self.heads.iter().zip(&self.costs)).map(|(head, cost)| head + cost);
         WorkSpan {
             work: self.work(),
-            span: self.bottom_levels().into_iter().fold(0.0, f64::max),
+            span: ends.fold(0.0, longer),
         }
     }
 
@@ -133,28 +137,13 @@ impl TaskGraph {
     }
 
     /// For each task, the longest path that begins with it.
-    pub(crate) fn bottom_levels(&self) -> Vec<f64> {
+    pub(crate) fn tails(&self) -> Vec<f64> {
         let mut levels = self.costs.clone();
         for batch in self.order.rchunks(BATCH) {
             self.prefetch(batch);
             for &task in batch.iter().rev() {
                 let after = self.successors(task).iter().map(|&s| levels[s as usize]);
                 levels[task as usize] += after.fold(0.0, longer);
-            }
-        }
-        levels
-    }
-
-    /// For each task, the longest path that leads to it, without the task itself.
-    pub(crate) fn top_levels(&self) -> Vec<f64> {
-        let mut levels = vec![0.0; self.task_count()];
-        for batch in self.order.chunks(BATCH) {
-            self.prefetch(batch);
-            for &task in batch {
-                let finish = levels[task as usize] + self.cost(task);
-                for &successor in self.successors(task) {
-                    levels[successor as usize] = longer(levels[successor as usize], finish);
-                }
             }
         }
         levels
@@ -201,7 +190,8 @@ impl TaskGraph {
             for index in section.clone() {
                 let successor = self.successors[index];
                 let repeated = if section.len() <= SHORT {
-                    self.successors[first..kept].contains(&successor)
+                    (self.successors[first..kept].iter())
+                        .fold(false, |any, &s| any | (s == successor))
                 } else {
                     std::mem::replace(&mut marks[successor as usize], task + 1) == task + 1
                 };
@@ -213,7 +203,9 @@ impl TaskGraph {
         self.successors.truncate(kept);
     }
 
-    fn topological_order(&self) -> Result<Vec<Task>, GraphError> {
+    /// A topological order, and the heads: finding both at once saves a pass over the edges.
+    fn sort(&self) -> Result<(Vec<Task>, Vec<f64>), GraphError> {
+        let mut heads = vec![0.0; self.task_count()];
         let mut waiting = self.predecessor_counts.clone();
         let mut order = Vec::with_capacity(self.task_count() + 1);
         order.extend(self.roots());
@@ -224,7 +216,10 @@ impl TaskGraph {
             self.prefetch(&order[batch.clone()]);
             done = batch.end;
             for position in batch {
-                for &successor in self.successors(order[position]) {
+                let task = order[position];
+                let finish = heads[task as usize] + self.cost(task);
+                for &successor in self.successors(task) {
+                    heads[successor as usize] = longer(heads[successor as usize], finish);
                     // Written always and kept if it is ready: a branch here cannot be predicted.
                     order[ready] = successor;
                     waiting[successor as usize] -= 1;
@@ -236,7 +231,7 @@ impl TaskGraph {
         if done < order.len() {
             return Err(GraphError::Cycle(self.cycle(&waiting)));
         }
-        Ok(order)
+        Ok((order, heads))
     }
 
     /// A cycle among the tasks that still wait. Each of them waits for another, so a walk

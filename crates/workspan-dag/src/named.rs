@@ -21,14 +21,17 @@ pub struct NamedGraph {
 #[derive(Debug, Clone, Default)]
 pub struct Names {
     text: String,
-    ends: Vec<usize>,
+    ends: Vec<u32>,
 }
 
 impl Names {
     /// Names the next task, and returns it.
+    ///
+    /// # Panics
+    /// If the names together outgrow 4 GiB.
     pub fn push(&mut self, name: &str) -> Task {
         self.text.push_str(name);
-        self.ends.push(self.text.len());
+        (self.ends).push(u32::try_from(self.text.len()).expect("names within 4 GiB"));
         (self.ends.len() - 1) as Task
     }
 
@@ -36,7 +39,7 @@ impl Names {
     #[inline]
     pub fn get(&self, task: Task) -> &str {
         let start = task.checked_sub(1).map_or(0, |t| self.ends[t as usize]);
-        &self.text[start..self.ends[task as usize]]
+        &self.text[start as usize..self.ends[task as usize] as usize]
     }
 
     /// Loads the names of `tasks` into the cache, with the misses overlapping.
@@ -45,7 +48,7 @@ impl Names {
             black_box(self.ends[task as usize]);
         }
         for &task in tasks {
-            let last = self.ends[task as usize].wrapping_sub(1);
+            let last = self.ends[task as usize].wrapping_sub(1) as usize;
             black_box(self.text.as_bytes().get(last).copied());
         }
     }

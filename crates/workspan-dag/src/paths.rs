@@ -9,8 +9,6 @@ pub struct Paths<'a> {
     pub(crate) graph: &'a TaskGraph,
     pub(crate) grid: Grid,
     work_span: WorkSpan,
-    /// For each task, the longest path that leads to it, without the task itself.
-    pub(crate) heads: Vec<f64>,
     /// For each task, the longest path that begins with it.
     pub(crate) tails: Vec<f64>,
     critical: Vec<Task>,
@@ -19,7 +17,7 @@ pub struct Paths<'a> {
 impl<'a> Paths<'a> {
     /// O(tasks + edges).
     pub fn new(graph: &'a TaskGraph) -> Self {
-        let (heads, tails) = (graph.top_levels(), graph.bottom_levels());
+        let tails = graph.tails();
         let first = longest(&tails, graph.roots());
         let next = |&task: &Task| longest(&tails, graph.successors(task).iter().copied());
         let critical: Vec<Task> = std::iter::successors(first, next).collect();
@@ -30,7 +28,6 @@ impl<'a> Paths<'a> {
             graph,
             grid,
             work_span: WorkSpan { work, span },
-            heads,
             tails,
             critical,
         }
@@ -53,7 +50,7 @@ impl<'a> Paths<'a> {
 
     /// When `task` can start at the earliest.
     pub fn earliest_start(&self, task: Task) -> f64 {
-        self.grid.clean(self.heads[task as usize])
+        self.grid.clean(self.graph.heads[task as usize])
     }
 
     /// When `task` ends if it starts at `start`.
@@ -63,12 +60,12 @@ impl<'a> Paths<'a> {
 
     /// How much longer `task` could take without lengthening the span.
     pub fn slack(&self, task: Task) -> f64 {
-        self.short_of_span(self.heads[task as usize] + self.tails[task as usize])
+        self.short_of_span(self.graph.heads[task as usize] + self.tails[task as usize])
     }
 
     /// How many tasks run at each moment, if each starts as early as it can.
     pub fn occupancy(&self) -> Occupancy {
-        Occupancy::new(self, |task| self.heads[task as usize])
+        Occupancy::new(self, |task| self.graph.heads[task as usize])
     }
 
     /// For each task, how far the span would fall if it cost nothing. Only those of the critical
@@ -91,7 +88,7 @@ impl<'a> Paths<'a> {
         let relevant = self.work_span.span - costs.fold(0.0, f64::max);
         let mut detours = RangeMaxima::new(count);
         for task in graph.tasks() {
-            let (head, tail) = (self.heads[task as usize], self.tails[task as usize]);
+            let (head, tail) = (self.graph.heads[task as usize], self.tails[task as usize]);
             if head + tail < relevant {
                 continue;
             }

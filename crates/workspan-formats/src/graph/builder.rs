@@ -6,6 +6,7 @@ use workspan_model::text;
 use super::costs::{Cost, Costs};
 use super::error::{Error, quoted, shown};
 use super::index::{Index, Key};
+use crate::input;
 
 /// A few lines of DOT can ask for more edges than memory holds.
 const MAX_EDGES: usize = 200_000_000;
@@ -22,6 +23,8 @@ pub(super) struct Builder {
     pub(super) index: Index,
     edges: Vec<(Task, Task)>,
     weighted_edges: usize,
+    /// The names made for them, unlike the others, are not bounded by the size of the file.
+    edge_name_bytes: u64,
 }
 
 impl Builder {
@@ -35,6 +38,7 @@ impl Builder {
             index: Index::new(size),
             edges: Vec::new(),
             weighted_edges: 0,
+            edge_name_bytes: 0,
         }
     }
 
@@ -101,6 +105,12 @@ impl Builder {
             return Ok(());
         }
         let name = format!("{}→{}", self.names.get(earlier), self.names.get(later));
+        self.edge_name_bytes += name.len() as u64;
+        if self.edge_name_bytes > input::MAX_BYTES / 2 {
+            return Err(Error::new(
+                "the weighted edges are too many to become tasks",
+            ));
+        }
         let between = self.names.push(&name);
         self.edges.extend([(earlier, between), (between, later)]);
         self.costs.set(between, Cost::plain(weight)?)

@@ -38,7 +38,8 @@ pub(super) fn is_unmistakable(bytes: &[u8], text: &str) -> bool {
         Format::Lengths => rows.len() == 1 || !rows.is_empty() && rows.iter().all(|r| r.len() == 1),
         Format::Edges => {
             let says_so = |line| edge_table::is_plain_header(line) || edges::has_arrow(line);
-            let named = |row: &Vec<&str>| row.len() == 2 && !row.iter().any(|f| is_amount(f));
+            let is_name = |field: &&str| !is_amount(field) && !field.contains('=');
+            let named = |row: &Vec<&str>| row.len() == 2 && row.iter().all(is_name);
             lines::significant(text)
                 .next()
                 .is_some_and(|line| says_so(line.1))

@@ -106,10 +106,7 @@ fn text(bytes: &[u8]) -> Cow<'_, str> {
     if table::is_workbook(bytes) {
         return Cow::Borrowed("");
     }
-    match input::decode(bytes) {
-        text if !text.contains('\n') && text.contains('\r') => text.replace('\r', "\n").into(),
-        text => text,
-    }
+    input::lines(bytes)
 }
 
 impl Options<'_> {

@@ -130,6 +130,14 @@ fn a_large_edge_list_reads_in_pieces_as_it_does_whole() {
     assert!(error.to_string().ends_with("30000 | a b c"), "{error}");
 }
 
+#[test]
+fn timings_are_never_taken_for_a_graph() {
+    for timings in ["1 8.0\n2 4.0", "p,time\n1,8\n2,4", "p=1 time=8\np=2 time=4"] {
+        assert!(!graph::is_unmistakable(timings.as_bytes()), "{timings}");
+    }
+    assert!(graph::is_unmistakable(b"a b\nb c"));
+}
+
 const PIECES: &[&str] = &[
     "digraph{",
     "digraph ninja{\"0\"",

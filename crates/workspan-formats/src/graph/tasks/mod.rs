@@ -278,7 +278,9 @@ impl<'a> Sheet<'a> {
 /// reading that is a task's name wins.
 fn listed(builder: &Builder, task: Task, cell: &str, tasks: &mut Vec<Task>) -> Result<(), Error> {
     let mut take = |name: &str| {
-        let found = builder.find(name).or_else(|| builder.find(bare(name)));
+        let found = builder
+            .find(name)
+            .or_else(|| builder.find(Some(bare(name)).filter(|&bare| bare != name)?));
         tasks.extend(found);
         found.is_some()
     };
