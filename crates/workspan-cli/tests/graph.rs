@@ -136,6 +136,10 @@ fn bad_input_is_refused_with_its_file_and_place() {
             "--build does not apply",
         ),
         (&["graph", "absent"], "absent: cannot read it"),
+        (
+            &["compare", "1,2048", "1024,8"],
+            "the span exceeds the work",
+        ),
     ] {
         assert!(scratch.refusal(args).contains(words), "{args:?}");
     }
@@ -174,6 +178,29 @@ fn a_large_graph_gives_a_small_page() {
     assert_eq!(work_and_span(&result), [109_999.0, 17.0]);
     assert!(scratch.read("out/report.html").len() < 300_000);
     assert_eq!(scratch.read("out/schedule.csv").lines().count(), 110_000);
+}
+
+#[test]
+fn the_chess_programs_cross_at_146_workers() {
+    let scratch = Scratch::new();
+    scratch
+        .write("one", "1\n".repeat(2048))
+        .write("two", "8\n".repeat(128));
+    for [a, b] in [["2048,1", "work=1024,span=8"], ["one", "two"]] {
+        let result = scratch.json(&["compare", a, b, "-p", "32,512", "--json"]);
+        assert_near(&result["crossing"], 146.3, 0.05);
+        assert_eq!(
+            each(&result["points"], "greedy_bounds"),
+            json!([[65.0, 40.0], [5.0, 10.0]])
+        );
+        assert_eq!(
+            each(&result["points"], "slackness"),
+            json!([[64.0, 4.0], [4.0, 0.25]])
+        );
+    }
+    let result = scratch.json(&["compare", "one", "two", "-p", "512", "--json"]);
+    assert_eq!(result["points"][0]["makespans"], json!([4.0, 8.0]));
+    assert!(unwrapped(&scratch.text(&["compare", "10,2", "20,3"])).contains("never cross: A"));
 }
 
 #[test]

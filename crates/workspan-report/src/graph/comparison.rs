@@ -6,8 +6,8 @@ use workspan_dag::{Outcome, WorkSpan};
 use workspan_model::{WorkerUnit, laws, text};
 
 use super::figures::smooth_counts;
-use super::{amount, cell, heading};
-use crate::chart::{Axis, Chart, Dot, Figure, Graphic, Line, Quantity, Spacing, Style};
+use super::{cell, heading};
+use crate::chart::{Axis, Chart, Figure, Graphic, Line, Quantity, Spacing, Style};
 use crate::document::{Block, Document, Section};
 use crate::table::{Cell, Table};
 
@@ -158,22 +158,26 @@ impl Comparison<'_> {
 
     fn figure(&self) -> Figure {
         let last = self.workers.last().map_or(2.0, |&p| f64::from(p.max(2)));
-        let line = |(colour, side): (usize, &Side<'_>)| {
-            let dot = |workers| Dot::from((workers, side.laws.greedy_bound(workers)));
-            let mut dots: Vec<Dot> = smooth_counts(last).map(dot).collect();
-            let crossing = self.crossing().filter(|&p| colour == 0 && p <= last);
-            dots.extend(crossing.map(|workers| Dot {
-                label: format!("P = {workers:.1}"),
-                tooltip: amount(side.laws.greedy_bound(workers), self.unit),
-                ..dot(workers)
-            }));
-            dots.sort_by(|a, b| a.x.total_cmp(&b.x));
+        let curve = |(colour, side): (usize, &Side<'_>)| {
+            let dots = smooth_counts(last).map(|p| (p, side.laws.greedy_bound(p)));
             Line::new(side.name, Style::Computed, colour, dots)
         };
+        let crossing = self.crossing().filter(|&p| p <= last).map(|p| {
+            let times = self.sides.map(|side| side.laws.greedy_bound(last));
+            let ends = [times[0].min(times[1]), self.sides[0].laws.greedy_bound(1.0)];
+            Line::new(
+                format!("crossing, P = {p:.1}"),
+                Style::Ideal,
+                0,
+                ends.map(|time| (p, time)),
+            )
+        });
         let chart = Chart {
             x: Axis::workers(WorkerUnit::Workers),
             y: Axis::new(heading("Time", self.unit), Quantity::Number, Spacing::Log10),
-            lines: self.sides.iter().enumerate().map(line).collect(),
+            lines: (self.sides.iter().enumerate().map(curve))
+                .chain(crossing)
+                .collect(),
         };
         let caption = "T₁/P + T∞, the longest that a greedy scheduler takes.";
         Figure::new("time", "Time", caption, Graphic::Chart(chart))

@@ -117,7 +117,8 @@ impl<'a> GraphReport<'a> {
     }
 
     fn amount(self, value: f64) -> String {
-        amount(value, self.named.unit.as_deref())
+        let words = [Some(cell(value).text()), self.named.unit.clone()];
+        words.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
     fn heading(self, quantity: &str) -> String {
@@ -127,16 +128,11 @@ impl<'a> GraphReport<'a> {
 
 /// Costs are exact, so their sums are shown in full unless that takes many decimals.
 fn cell(value: f64) -> Cell {
-    if (value * 1e3).round() / 1e3 == value {
+    if value.fract() == 0.0 || value < 1e4 && (value * 1e3).round() / 1e3 == value {
         Cell::Exact(value)
     } else {
         Cell::Number(value)
     }
-}
-
-fn amount(value: f64, unit: Option<&str>) -> String {
-    let number = cell(value).text();
-    unit.map_or(number.clone(), |unit| format!("{number} {unit}"))
 }
 
 fn heading(quantity: &str, unit: Option<&str>) -> String {
