@@ -1,4 +1,4 @@
-//! Racy programs that the compiler must reject. Error codes are checked on nightly.
+//! Racy programs that the compiler must reject. `.ci/checks/thread-sanitizer` checks the codes.
 //!
 //! Both halves of a join write one variable:
 //! ```compile_fail,E0499

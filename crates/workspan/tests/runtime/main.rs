@@ -1,4 +1,12 @@
 //! The runtime through its public interface. Schedules are forced, never hoped for.
 
+mod join;
+mod loops;
+mod pool;
+mod process;
+mod profile;
+mod reducer;
+mod scope;
 mod stress;
 mod support;
+mod waiting;

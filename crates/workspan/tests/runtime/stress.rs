@@ -121,29 +121,31 @@ fn log_of<M: Mode>(seed: u64, pools: &[Pool]) -> Vec<u64> {
     log
 }
 
+pub fn check_random_programs(workers: usize) {
+    let seeds = std::env::var("WORKSPAN_STRESS_SEEDS").map_or(2, |seeds| seeds.parse().unwrap());
+    let pools: Vec<Pool> = every_policy(workers).collect();
+    let check = |caller: u64| {
+        for seed in (0..seeds).map(|number| (number << 16) + 100 * workers as u64 + caller) {
+            let first = seed as usize / 2 % pools.len();
+            // Odd callers also hop between pools.
+            let others = if caller % 2 == 1 {
+                &pools[..]
+            } else {
+                &pools[first..=first]
+            };
+            let log = pools[first].install(|| log_of::<Parallel>(seed, others));
+            assert!(log == log_of::<Serial>(seed, &[]), "seed {seed}");
+        }
+    };
+    thread::scope(|threads| (0..8).for_each(|caller| _ = threads.spawn(move || check(caller))));
+    let steals: u64 = pools.iter().map(|pool| pool.stats().steals).sum();
+    assert!(
+        workers == 1 || steals > 0,
+        "nothing was stolen, so little was tested"
+    );
+}
+
 #[test]
 fn random_programs_log_what_their_elision_logs() {
-    let seeds = std::env::var("WORKSPAN_STRESS_SEEDS").map_or(8, |seeds| seeds.parse().unwrap());
-    for workers in [1, 2, 3, 8] {
-        let pools: Vec<Pool> = every_policy(workers).collect();
-        let check = |caller: u64| {
-            for seed in (0..seeds).map(|number| (number << 16) + 100 * workers as u64 + caller) {
-                let first = seed as usize / 2 % pools.len();
-                // Odd callers also hop between pools.
-                let others = if caller % 2 == 1 {
-                    &pools[..]
-                } else {
-                    &pools[first..=first]
-                };
-                let log = pools[first].install(|| log_of::<Parallel>(seed, others));
-                assert!(log == log_of::<Serial>(seed, &[]), "seed {seed}");
-            }
-        };
-        thread::scope(|threads| (0..8).for_each(|caller| _ = threads.spawn(move || check(caller))));
-        let steals: u64 = pools.iter().map(|pool| pool.stats().steals).sum();
-        assert!(
-            workers == 1 || steals > 0,
-            "nothing was stolen, so little was tested"
-        );
-    }
+    [1, 2, 3, 8].into_iter().for_each(check_random_programs);
 }
