@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
 use crate::scheduler::deque::Owner;
 use crate::scheduler::job::{Fork, Job};
 use crate::scheduler::local;
-use crate::scheduler::worker::{push_fork, reclaim_fork};
+use crate::scheduler::worker::{push_fork, reclaim_fork, settle_fork};
 use crate::{Mode, Parallel, pool};
 
 /// A line of the user's program, for the profiler.
@@ -71,24 +71,54 @@ fn join_on<RA, RB: Send>(
     b: impl FnOnce() -> RB + Send,
 ) -> (RA, RB) {
     let fork = Fork::new(b);
-    // SAFETY: both ways out of this function reclaim it.
-    push_fork(deque, unsafe { fork.pending() });
+    // SAFETY: `run_both` reclaims it.
+    if push_fork(deque, unsafe { fork.pending() }) {
+        // SAFETY: it has just been pushed.
+        return unsafe { settle_and_run_both(a, &fork) };
+    }
+    // SAFETY: likewise.
+    unsafe { run_both(a, &fork) }
+}
+
+/// It does not rejoin the fast path, which would then have to keep `a` safe across a call.
+///
+/// # Safety
+/// As for [`finish`].
+#[cold]
+#[inline(never)]
+unsafe fn settle_and_run_both<RA, F: FnOnce() -> R + Send, R: Send>(
+    a: impl FnOnce() -> RA,
+    fork: &Fork<F, R>,
+) -> (RA, R) {
+    // SAFETY: it is reclaimed below.
+    settle_fork(unsafe { fork.pending() });
+    // SAFETY: the caller's promise.
+    unsafe { run_both(a, fork) }
+}
+
+/// # Safety
+/// As for [`finish`].
+#[inline(always)]
+unsafe fn run_both<RA, F: FnOnce() -> R + Send, R: Send>(
+    a: impl FnOnce() -> RA,
+    fork: &Fork<F, R>,
+) -> (RA, R) {
     match catch_unwind(AssertUnwindSafe(a)) {
         // SAFETY: joins inside `a` have reclaimed their own forks.
-        Ok(first) => (first, unsafe { finish(deque, &fork) }),
+        Ok(first) => (first, unsafe { finish(fork) }),
         // SAFETY: likewise.
-        Err(panic) => unsafe { finish_and_unwind(deque, &fork, panic) },
+        Err(panic) => unsafe { finish_and_unwind(fork, panic) },
     }
 }
 
 /// # Safety
 /// `fork` is the innermost fork that this thread has pushed and not yet finished.
 #[inline(always)]
-unsafe fn finish<F: FnOnce() -> R + Send, R: Send>(deque: Owner<'_, Job>, fork: &Fork<F, R>) -> R {
+unsafe fn finish<F: FnOnce() -> R + Send, R: Send>(fork: &Fork<F, R>) -> R {
     // SAFETY: it is reclaimed on the next line.
     let job = unsafe { fork.pending() };
     // SAFETY: the caller's promise.
-    if unsafe { reclaim_fork(deque, job) } {
+    if unsafe { reclaim_fork(job) } {
         // SAFETY: nobody else has it.
         unsafe { fork.take_body()() }
     } else {
@@ -102,14 +132,11 @@ unsafe fn finish<F: FnOnce() -> R + Send, R: Send>(deque: Owner<'_, Job>, fork: 
 #[cold]
 #[inline(never)]
 unsafe fn finish_and_unwind<F: FnOnce() -> R + Send, R: Send>(
-    deque: Owner<'_, Job>,
     fork: &Fork<F, R>,
     panic: Box<dyn Any + Send>,
 ) -> ! {
     // SAFETY: the caller's promise.
-    drop(catch_unwind(AssertUnwindSafe(|| unsafe {
-        finish(deque, fork)
-    })));
+    drop(catch_unwind(AssertUnwindSafe(|| unsafe { finish(fork) })));
     resume_unwind(panic)
 }
 

@@ -1,5 +1,5 @@
 //! The THE deque of Frigo, Leiserson and Randall ("The implementation of the Cilk-5 multithreaded
-//! language", 1998), on a growing ring, with a private part that needs no fence.
+//! language", 1998), on a growing buffer, with a private part that needs no fence.
 //!
 //! ```text
 //!          head            split               tail
@@ -10,7 +10,7 @@
 //! The bad interleaving: the owner lowers `tail` and reads an old `head`, while a thief raises
 //! `head` and reads an old `tail`. Each therefore writes, fences and only then reads, so at least
 //! one sees the other. An owner that sees a thief waits for the lock, which every thief holds, and
-//! looks again. The ring grows under that lock too, so no thief reads a stale one.
+//! looks again. The buffer is replaced under that lock too, so no thief reads a stale one.
 //!
 //! Thieves stop at `split`, so above it the owner skips the fence and never reads `head`. A starved
 //! thief raises `split` itself. That is the same race, on `tail` and `split`, and it is settled by
@@ -22,7 +22,7 @@
 //! that the entry is its own.
 //!
 //! # The gate
-//! A push that reaches `gate` must [`settle`](Owner::settle). An open gate marks the ring's end. It
+//! A push that reaches `gate` must [`settle`](Owner::settle). An open gate marks the buffer's end. It
 //! is shut (0) while fewer than [`WINDOW`] entries wait, and by every steal, so that one comparison
 //! covers growing, publishing and waking.
 
@@ -43,16 +43,25 @@ const START: u64 = 1;
 const ALL_PUBLIC: u64 = u64::MAX;
 const SHUT: u64 = 0;
 
-/// Indices never wrap, and the slot of an index is its low bits.
-struct Ring<T>(Vec<AtomicPtr<T>>);
+/// The slots from index `first` on. Indices never wrap.
+struct Buffer<T> {
+    first: u64,
+    slots: Vec<AtomicPtr<T>>,
+}
 
-impl<T> Ring<T> {
-    fn new(capacity: u64) -> Self {
-        Self((0..capacity).map(|_| AtomicPtr::default()).collect())
+impl<T> Buffer<T> {
+    fn new(first: u64, capacity: u64) -> Self {
+        let slots = (0..capacity).map(|_| AtomicPtr::default()).collect();
+        Self { first, slots }
     }
 
     fn slot(&self, index: u64) -> &AtomicPtr<T> {
-        &self.0[index as usize & (self.0.len() - 1)]
+        &self.slots[(index - self.first) as usize]
+    }
+
+    /// Where the slot of index 0 would be.
+    fn origin(&self) -> *const AtomicPtr<T> {
+        self.slots.as_ptr().wrapping_sub(self.first as usize)
     }
 }
 
@@ -64,18 +73,17 @@ pub(crate) struct Deque<T> {
     gate: AtomicU64,
     /// Written under the lock. Thieves only raise it, and never to `ALL_PUBLIC`.
     split: AtomicU64,
-    /// The owner's own copies of the ring's address and size, and of where it would overwrite `head`.
-    slots: Cell<*const AtomicPtr<T>>,
-    mask: Cell<u64>,
+    /// The owner's own copies of the buffer's origin, and of the index past its last slot.
+    origin: Cell<*const AtomicPtr<T>>,
     end: Cell<u64>,
     /// Written by thieves under the lock, with `Release`, for the `Acquire` in [`Owner::finish_pop`].
     head: Padded<AtomicU64>,
-    ring: Mutex<Ring<T>>,
+    buffer: Mutex<Buffer<T>>,
 }
 
 // SAFETY: only `Owner` touches the cells, and its maker promises that there is one at a time.
 unsafe impl<T> Sync for Deque<T> {}
-// SAFETY: `slots` points into the ring's heap buffer, which moves with it.
+// SAFETY: `origin` is derived from the buffer, which moves with it.
 unsafe impl<T> Send for Deque<T> {}
 
 /// How hard a thief tries.
@@ -91,16 +99,15 @@ pub(super) enum Effort {
 
 impl<T> Deque<T> {
     pub(super) fn new() -> Self {
-        let ring = Ring::new(FIRST_CAPACITY);
+        let buffer = Buffer::new(START, FIRST_CAPACITY);
         Self {
             tail: AtomicU64::new(START),
             gate: AtomicU64::new(SHUT),
             split: AtomicU64::new(ALL_PUBLIC),
-            slots: Cell::new(ring.0.as_ptr()),
-            mask: Cell::new(FIRST_CAPACITY - 1),
+            origin: Cell::new(buffer.origin()),
             end: Cell::new(START + FIRST_CAPACITY),
             head: Padded(AtomicU64::new(START)),
-            ring: Mutex::new(ring),
+            buffer: Mutex::new(buffer),
         }
     }
 
@@ -118,11 +125,11 @@ impl<T> Deque<T> {
 
     /// Claims the oldest entry, if there is one that this much effort reaches.
     pub(super) fn claim(&self, effort: Effort) -> Option<Claim<'_, T>> {
-        let ring = match effort {
+        let buffer = match effort {
             // Another thief's claim hides entries that it may yet give back.
-            Effort::Thorough => lock(&self.ring),
+            Effort::Thorough => lock(&self.buffer),
             _ if self.len() == 0 => return None,
-            _ => self.ring.try_lock().ok()?,
+            _ => self.buffer.try_lock().ok()?,
         };
         let (head, tail) = (self.head.load(Relaxed), self.tail.load(Relaxed));
         let hidden = self.split.load(Relaxed) <= head;
@@ -131,7 +138,7 @@ impl<T> Deque<T> {
         }
         let mut claim = Claim {
             deque: self,
-            ring,
+            buffer,
             head,
             claimed: 0,
             kept: 0,
@@ -155,7 +162,7 @@ impl<T> Deque<T> {
 /// alive. Dropping it gives back those that were not [kept](Self::keep).
 pub(super) struct Claim<'a, T> {
     deque: &'a Deque<T>,
-    ring: MutexGuard<'a, Ring<T>>,
+    buffer: MutexGuard<'a, Buffer<T>>,
     head: u64,
     claimed: u64,
     kept: u64,
@@ -176,7 +183,7 @@ impl<T> Claim<'_, T> {
     /// The claimed entry that has `older` entries before it.
     pub(super) fn get(&self, older: u64) -> NonNull<T> {
         assert!(older < self.claimed);
-        NonNull::new(self.ring.slot(self.head + older).load(Relaxed)).expect("a pushed entry")
+        NonNull::new(self.buffer.slot(self.head + older).load(Relaxed)).expect("a pushed entry")
     }
 
     /// Takes the oldest `count` entries for good.
@@ -216,9 +223,8 @@ pub(super) enum Entry {
 impl<'a, T> Owner<'a, T> {
     #[inline(always)]
     fn slot(self, index: u64) -> &'a AtomicPtr<T> {
-        let offset = (index & self.0.mask.get()) as usize;
-        // SAFETY: `slots` and `mask` describe the current ring, which only this thread replaces.
-        unsafe { &*self.0.slots.get().wrapping_add(offset) }
+        // SAFETY: only this thread replaces the buffer, and it does so before `tail` reaches the end.
+        unsafe { &*self.0.origin.get().wrapping_add(index as usize) }
     }
 
     /// The index of the next push.
@@ -256,10 +262,13 @@ impl<'a, T> Owner<'a, T> {
         fence(SeqCst);
         let mut head = deque.head.load(Relaxed);
         if split_for(head) != deque.split.load(Relaxed) || tail >= deque.end.get() {
-            let mut ring = lock(&deque.ring);
+            let mut buffer = lock(&deque.buffer);
             head = deque.head.load(Relaxed);
             deque.split.store(split_for(head), Relaxed);
-            self.make_room(&mut ring, head);
+            if tail >= deque.end.get() {
+                self.make_room(&mut buffer, head);
+            }
+            deque.gate.store(deque.end.get(), Relaxed);
         }
         if tail < head + WINDOW {
             deque.gate.store(SHUT, Relaxed);
@@ -267,22 +276,17 @@ impl<'a, T> Owner<'a, T> {
         tail <= head + WINDOW
     }
 
+    /// Moves the entries to the start of a buffer that has as many slots again.
     #[cold]
-    fn make_room(self, ring: &mut Ring<T>, head: u64) {
-        let (deque, tail) = (self.0, self.tail());
-        let mut capacity = deque.mask.get() + 1;
-        if tail - head > capacity / 2 {
-            capacity *= 2;
-            let larger = Ring::new(capacity);
-            for index in head..tail {
-                (larger.slot(index)).store(ring.slot(index).load(Relaxed), Relaxed);
-            }
-            *ring = larger;
-            deque.slots.set(ring.0.as_ptr());
-            deque.mask.set(capacity - 1);
+    fn make_room(self, buffer: &mut Buffer<T>, head: u64) {
+        let capacity = FIRST_CAPACITY.max(2 * (self.tail() - head));
+        let moved = Buffer::new(head, capacity);
+        for index in head..self.tail() {
+            (moved.slot(index)).store(buffer.slot(index).load(Relaxed), Relaxed);
         }
-        deque.end.set(head + capacity);
-        deque.gate.store(head + capacity, Relaxed);
+        *buffer = moved;
+        self.0.origin.set(buffer.origin());
+        self.0.end.set(head + capacity);
     }
 
     /// Returns whether the newest entry was private, and is now popped. If not, the caller must
@@ -316,7 +320,7 @@ impl<'a, T> Owner<'a, T> {
 
     #[cold]
     fn lost(self, index: u64) -> bool {
-        let _no_thieves = lock(&self.0.ring);
+        let _no_thieves = lock(&self.0.buffer);
         let lost = self.0.head.load(Relaxed) > index;
         if lost {
             self.0.tail.store(index + 1, Release);

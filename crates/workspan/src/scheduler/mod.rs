@@ -86,7 +86,7 @@ impl Station {
 pub(crate) struct Scheduler {
     pub(crate) settings: Settings,
     /// One for each of the pool's threads, then as many as there have been callers at once.
-    stations: boxcar::Vec<Station>,
+    stations: sync::AppendOnly<Station>,
     /// Jobs from threads that have no deque here. Their latches already count them.
     injected: Mutex<VecDeque<Pending>>,
     /// The length of `injected`, so that thieves can skip its lock. Written under the lock.

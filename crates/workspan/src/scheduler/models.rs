@@ -1,1 +1,245 @@
-//! Loom models.
+//! loom's models of the protocols. `.ci/checks/loom` runs them, and with `--mutants` shows that they
+//! fail when an ordering is weakened.
+
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use super::barrier::system::READY;
+use super::deque::{Deque, Effort, Entry, Owner};
+use super::latch::{Latch, Parker};
+use super::sync::atomic::AtomicBool;
+use super::sync::atomic::Ordering::{Acquire, Release};
+use super::sync::{UnsafeCell, thread};
+use super::{Scheduler, Settings};
+use crate::{Caller, Waiter};
+
+/// Explores `scene`, with and without the asymmetric barrier.
+fn model(preemptions: usize, scene: fn()) {
+    for barrier in [false, true] {
+        READY.set(barrier);
+        let mut builder = loom::model::Builder::new();
+        builder.preemption_bound = Some(preemptions);
+        builder.max_branches = 10_000;
+        builder.check(scene);
+    }
+}
+
+/// A counter on which loom reports any two accesses that are not ordered.
+struct Plain(UnsafeCell<u32>);
+
+// SAFETY: loom panics rather than allow a race.
+unsafe impl Sync for Plain {}
+
+impl Plain {
+    fn new() -> Self {
+        Self(UnsafeCell::new(0))
+    }
+
+    fn add(&self, amount: u32) -> u32 {
+        self.0.with_mut(|count| {
+            // SAFETY: as above.
+            let count = unsafe { &mut *count };
+            *count += amount;
+            *count
+        })
+    }
+}
+
+/// Counts that the entry was taken.
+fn take(entry: NonNull<Plain>) {
+    // SAFETY: `race` keeps the entries until its threads have ended.
+    unsafe { entry.as_ref() }.add(1);
+}
+
+fn push(owner: Owner<'_, Plain>, entry: &Plain, kind: Entry) {
+    entry.add(0);
+    if owner.push(entry.into(), kind) {
+        owner.settle(kind);
+    }
+}
+
+/// Takes `entries` back as nested joins do.
+fn nest(owner: Owner<'_, Plain>, entries: &[Plain]) {
+    if let [entry, inner @ ..] = entries {
+        push(owner, entry, Entry::Nested);
+        nest(owner, inner);
+        if owner.begin_pop() {
+            take(entry.into());
+        } else if let Some(popped) = owner.finish_pop(Entry::Nested) {
+            assert_eq!(popped, entry.into());
+            take(popped);
+        }
+    }
+}
+
+fn spawn_and_drain(owner: Owner<'_, Plain>, entries: &[Plain]) {
+    entries.iter().for_each(|it| push(owner, it, Entry::Loose));
+    std::iter::from_fn(|| owner.pop()).for_each(take);
+}
+
+fn steal(deque: &Deque<Plain>, most: u64) {
+    if let Some(mut claim) = deque.claim(Effort::Starved) {
+        let count = if most > 1 { claim.reach(most) } else { 1 };
+        let entries: Vec<_> = (0..count).map(|older| claim.get(older)).collect();
+        claim.keep(count);
+        entries.into_iter().for_each(take);
+    }
+}
+
+/// Every entry must be taken exactly once.
+fn race(count: usize, owner: fn(Owner<'_, Plain>, &[Plain]), thieves: &[fn(&Deque<Plain>)]) {
+    let entries: Vec<Plain> = (0..count).map(|_| Plain::new()).collect();
+    let deque = Arc::new(Deque::new());
+    let start = |&thief: &fn(&Deque<Plain>)| {
+        let deque = Arc::clone(&deque);
+        thread::spawn(move || thief(&deque))
+    };
+    let threads: Vec<_> = thieves.iter().map(start).collect();
+    // SAFETY: only this thread owns it.
+    owner(unsafe { deque.owner() }, &entries);
+    threads.into_iter().for_each(|it| it.join().unwrap());
+    assert!(entries.iter().all(|entry| entry.add(0) == 1));
+}
+
+#[test]
+fn deque_with_two_thieves() {
+    model(2, || race(2, nest, &[|it| steal(it, 1), |it| steal(it, 1)]));
+}
+
+#[test]
+fn deque_with_private_entries_forced_out() {
+    model(3, || {
+        race(3, nest, &[|it| (0..2).for_each(|_| steal(it, 1))])
+    });
+}
+
+#[test]
+fn deque_growing_under_a_batch_steal() {
+    model(2, || race(5, spawn_and_drain, &[|it| steal(it, 2)]));
+}
+
+#[test]
+fn deque_entry_inspected_and_given_back() {
+    let inspect = |deque: &Deque<Plain>| {
+        if let Some(claim) = deque.claim(Effort::Thorough) {
+            // SAFETY: `race` keeps the entries.
+            unsafe { claim.get(0).as_ref() }.add(0);
+        }
+    };
+    READY.set(false);
+    loom::model(move || race(1, nest, &[inspect]));
+}
+
+#[test]
+fn latch_wakes_its_owner_and_shows_it_the_results() {
+    struct Shared(Latch, [Plain; 2]);
+    // SAFETY: the latch's pointer is to a parker that outlives the threads.
+    unsafe impl Send for Shared {}
+    // SAFETY: likewise.
+    unsafe impl Sync for Shared {}
+    model(3, || {
+        let parker = Arc::<Parker>::default();
+        // SAFETY: as above.
+        let latch = unsafe { Latch::new(Some(&parker)) };
+        let shared = Arc::new(Shared(latch, [Plain::new(), Plain::new()]));
+        let thieves = [0, 1].map(|job| {
+            let shared = Arc::clone(&shared);
+            shared.0.add_job();
+            thread::spawn(move || {
+                shared.1[job].add(1);
+                // SAFETY: the job was counted.
+                unsafe { Latch::release(&shared.0) };
+            })
+        });
+        while !shared.0.is_open() {
+            shared.0.while_shut(|| parker.park());
+        }
+        assert!(shared.1.iter().all(|result| result.add(0) == 1));
+        thieves.into_iter().for_each(|it| it.join().unwrap());
+    });
+}
+
+fn in_pool(workers: usize, threads: usize, caller: Caller, action: impl FnOnce() + Send) {
+    let scheduler = Scheduler::new(Settings {
+        workers,
+        caller,
+        waiter: Waiter::Descendants,
+        stack_size: 1 << 18,
+        thread_names: vec![String::new(); threads],
+        recorded: false,
+    });
+    scheduler.fill_seats().unwrap();
+    scheduler.install(action);
+    scheduler.close();
+}
+
+/// A join whose first half blocks until the second has begun: a lost wake-up is a deadlock.
+fn stolen(a: impl FnOnce() + Send, b: impl FnOnce() + Send) {
+    let begun = Parker::default();
+    crate::join(|| (begun.park(), a()), || (begun.unpark(), b()));
+}
+
+#[test]
+fn sleep_misses_no_push() {
+    model(3, || in_pool(2, 1, Caller::Works, || stolen(|| (), || ())));
+}
+
+#[test]
+fn sleep_misses_no_descendant_of_a_waiter() {
+    model(2, || {
+        in_pool(2, 1, Caller::Works, || {
+            stolen(|| (), || stolen(|| (), || ()))
+        })
+    });
+}
+
+#[test]
+fn sleep_misses_no_injected_job() {
+    model(3, || {
+        let result = Plain::new();
+        in_pool(1, 1, Caller::Blocks, || _ = result.add(1));
+        assert_eq!(result.add(0), 1);
+    });
+}
+
+#[test]
+fn scope_waits_for_a_task_spawned_inside_a_join() {
+    model(2, || {
+        let runs = [Plain::new(), Plain::new()];
+        in_pool(2, 1, Caller::Works, || {
+            crate::scope(|s| {
+                let spawn = |task: usize| {
+                    s.spawn({
+                        let run = &runs[task];
+                        move |_| _ = run.add(1)
+                    })
+                };
+                crate::join(|| spawn(0), || spawn(1));
+            });
+            assert!(runs.iter().all(|runs| runs.add(0) == 1));
+        });
+    });
+}
+
+#[test]
+fn abort_reaches_nested_scopes_and_publishes_what_came_before() {
+    model(2, || {
+        let (answer, aborted) = (Plain::new(), AtomicBool::new(false));
+        in_pool(2, 1, Caller::Works, || {
+            crate::scope(|s| {
+                let find = || {
+                    answer.add(42);
+                    s.abort();
+                    aborted.store(true, Release);
+                };
+                let poll = || {
+                    let known = aborted.load(Acquire);
+                    let seen = crate::scope(|inner| inner.is_aborted());
+                    assert!(seen || !known);
+                    assert!(!seen || answer.add(0) == 42);
+                };
+                stolen(find, poll);
+            });
+        });
+    });
+}

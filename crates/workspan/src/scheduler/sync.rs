@@ -13,6 +13,45 @@ pub(crate) use std::{
     thread, thread_local,
 };
 
+#[cfg(not(loom))]
+pub(super) use boxcar::Vec as AppendOnly;
+#[cfg(loom)]
+pub(super) use fixed::AppendOnly;
+
+/// A model has one caller, so its list of stations never grows.
+#[cfg(loom)]
+mod fixed {
+    pub(in crate::scheduler) struct AppendOnly<T>(Vec<T>);
+
+    impl<T> AppendOnly<T> {
+        pub(in crate::scheduler) fn count(&self) -> usize {
+            self.0.len()
+        }
+
+        pub(in crate::scheduler) fn iter(&self) -> impl Iterator<Item = (usize, &T)> {
+            self.0.iter().enumerate()
+        }
+
+        pub(in crate::scheduler) fn push(&self, _: T) -> usize {
+            unreachable!("a second caller")
+        }
+    }
+
+    impl<T> FromIterator<T> for AppendOnly<T> {
+        fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+            Self(items.into_iter().collect())
+        }
+    }
+
+    impl<T> std::ops::Deref for AppendOnly<T> {
+        type Target = [T];
+
+        fn deref(&self) -> &[T] {
+            &self.0
+        }
+    }
+}
+
 /// Locks `mutex`. Poison is ignored, because the scheduler must not unwind past pending jobs.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     (mutex.lock()).unwrap_or_else(std::sync::PoisonError::into_inner)

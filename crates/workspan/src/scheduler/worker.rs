@@ -45,21 +45,20 @@ pub(crate) struct Worker<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Mark(u64);
 
-/// Offers the second half of a join to thieves.
+/// Offers the second half of a join to thieves. Returns whether [`settle_fork`] must follow.
 #[inline(always)]
-pub(crate) fn push_fork(deque: Owner<'_, Job>, fork: Pending) {
-    #[cold]
-    #[inline(never)]
-    fn settle(fork: Pending) {
-        local::with_worker(|worker| {
-            worker
-                .expect("the deque's worker")
-                .settle(fork.frame(), Entry::Nested)
-        });
-    }
-    if deque.push(fork.as_ptr(), Entry::Nested) {
-        settle(fork);
-    }
+#[must_use]
+pub(crate) fn push_fork(deque: Owner<'_, Job>, fork: Pending) -> bool {
+    deque.push(fork.as_ptr(), Entry::Nested)
+}
+
+#[inline]
+pub(crate) fn settle_fork(fork: Pending) {
+    local::with_worker(|worker| {
+        worker
+            .expect("the deque's worker")
+            .settle(fork.frame(), Entry::Nested)
+    });
 }
 
 /// Returns true if the caller has `fork` back, or else waits until its thief is done.
@@ -67,7 +66,7 @@ pub(crate) fn push_fork(deque: Owner<'_, Job>, fork: Pending) {
 /// # Safety
 /// `fork` is the innermost fork that this thread has pushed and not yet reclaimed.
 #[inline(always)]
-pub(crate) unsafe fn reclaim_fork(deque: Owner<'_, Job>, fork: Pending) -> bool {
+pub(crate) unsafe fn reclaim_fork(fork: Pending) -> bool {
     #[cold]
     #[inline(never)]
     fn reclaim_public(fork: Pending) -> bool {
@@ -86,7 +85,11 @@ pub(crate) unsafe fn reclaim_fork(deque: Owner<'_, Job>, fork: Pending) -> bool 
             newest.is_some()
         })
     }
-    deque.begin_pop() || reclaim_public(fork)
+    // Looking it up again is cheaper than saving a register for it.
+    // SAFETY: the handle stays in this call.
+    let deque = unsafe { local::deque() };
+    // SAFETY: the fork was pushed on it.
+    unsafe { deque.unwrap_unchecked() }.begin_pop() || reclaim_public(fork)
 }
 
 impl<'a> Worker<'a> {
@@ -155,6 +158,7 @@ impl<'a> Worker<'a> {
         }
     }
 
+    #[inline]
     fn settle(&self, frame: Option<&super::Frame>, kind: Entry) {
         if self.deque.settle(kind) {
             self.scheduler.wake(self.scheduler.choose(frame));
@@ -175,7 +179,9 @@ impl<'a> Worker<'a> {
     /// Only a `Scope::sync` in the first half of a join can come upon that join's fork.
     #[cold]
     fn refuse_to_pass(&self, fork: Pending) -> ! {
-        push_fork(self.deque, fork);
+        if push_fork(self.deque, fork) {
+            settle_fork(fork);
+        }
         panic!("`Scope::sync` was called inside a `join` or a loop; call it after that returns");
     }
 
