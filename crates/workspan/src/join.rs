@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
 use crate::scheduler::deque::Owner;
 use crate::scheduler::job::{Fork, Job};
 use crate::scheduler::local;
-use crate::scheduler::worker::{push_fork, reclaim_fork, settle_fork};
+use crate::scheduler::worker::{Mark, push_fork, reclaim_fork, settle_fork};
 use crate::{Mode, Parallel, pool};
 
 /// A line of the user's program, for the profiler.
@@ -72,12 +72,13 @@ fn join_on<RA, RB: Send>(
 ) -> (RA, RB) {
     let fork = Fork::new(b);
     // SAFETY: `run_both` reclaims it.
-    if push_fork(deque, unsafe { fork.pending() }) {
+    let (place, unsettled) = push_fork(deque, unsafe { fork.pending() });
+    if unsettled {
         // SAFETY: it has just been pushed.
-        return unsafe { settle_and_run_both(a, &fork) };
+        return unsafe { settle_and_run_both(a, &fork, place) };
     }
     // SAFETY: likewise.
-    unsafe { run_both(a, &fork) }
+    unsafe { run_both(a, &fork, place) }
 }
 
 /// It does not rejoin the fast path, which would then have to keep `a` safe across a call.
@@ -89,11 +90,12 @@ fn join_on<RA, RB: Send>(
 unsafe fn settle_and_run_both<RA, F: FnOnce() -> R + Send, R: Send>(
     a: impl FnOnce() -> RA,
     fork: &Fork<F, R>,
+    place: Mark,
 ) -> (RA, R) {
     // SAFETY: it is reclaimed below.
     settle_fork(unsafe { fork.pending() });
     // SAFETY: the caller's promise.
-    unsafe { run_both(a, fork) }
+    unsafe { run_both(a, fork, place) }
 }
 
 /// # Safety
@@ -102,23 +104,24 @@ unsafe fn settle_and_run_both<RA, F: FnOnce() -> R + Send, R: Send>(
 unsafe fn run_both<RA, F: FnOnce() -> R + Send, R: Send>(
     a: impl FnOnce() -> RA,
     fork: &Fork<F, R>,
+    place: Mark,
 ) -> (RA, R) {
     match catch_unwind(AssertUnwindSafe(a)) {
         // SAFETY: joins inside `a` have reclaimed their own forks.
-        Ok(first) => (first, unsafe { finish(fork) }),
+        Ok(first) => (first, unsafe { finish(fork, place) }),
         // SAFETY: likewise.
-        Err(panic) => unsafe { finish_and_unwind(fork, panic) },
+        Err(panic) => unsafe { finish_and_unwind(fork, place, panic) },
     }
 }
 
 /// # Safety
-/// `fork` is the innermost fork that this thread has pushed and not yet finished.
+/// `fork` is the innermost fork that this thread has pushed and not yet finished, at `place`.
 #[inline(always)]
-unsafe fn finish<F: FnOnce() -> R + Send, R: Send>(fork: &Fork<F, R>) -> R {
+unsafe fn finish<F: FnOnce() -> R + Send, R: Send>(fork: &Fork<F, R>, place: Mark) -> R {
     // SAFETY: it is reclaimed on the next line.
     let job = unsafe { fork.pending() };
     // SAFETY: the caller's promise.
-    if unsafe { reclaim_fork(job) } {
+    if unsafe { reclaim_fork(job, place) } {
         // SAFETY: nobody else has it.
         unsafe { fork.take_body()() }
     } else {
@@ -133,10 +136,13 @@ unsafe fn finish<F: FnOnce() -> R + Send, R: Send>(fork: &Fork<F, R>) -> R {
 #[inline(never)]
 unsafe fn finish_and_unwind<F: FnOnce() -> R + Send, R: Send>(
     fork: &Fork<F, R>,
+    place: Mark,
     panic: Box<dyn Any + Send>,
 ) -> ! {
     // SAFETY: the caller's promise.
-    drop(catch_unwind(AssertUnwindSafe(|| unsafe { finish(fork) })));
+    drop(catch_unwind(AssertUnwindSafe(|| unsafe {
+        finish(fork, place)
+    })));
     resume_unwind(panic)
 }
 

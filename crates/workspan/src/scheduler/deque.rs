@@ -16,10 +16,10 @@
 //! thief raises `split` itself. That is the same race, on `tail` and `split`, and it is settled by
 //! [`barrier::heavy`] against [`barrier::light`]. Without them, every entry is public.
 //!
-//! # A private entry is the innermost join's
+//! # Nothing lies above a private entry when its join ends
 //! A scope's task may outlive the join that spawned it, so it is always public, and `split` never
-//! falls below it or below `head`. A join that pops a private entry thus knows, without looking,
-//! that the entry is its own.
+//! falls below it or below `head`. A join whose entry is still private thus knows, without
+//! looking, that the entry is the newest.
 //!
 //! # The gate
 //! A push that reaches `gate` must [`settle`](Owner::settle). An open gate marks the buffer's end. It
@@ -76,7 +76,7 @@ pub(crate) struct Deque<T> {
     /// The owner's own copies of the buffer's origin, and of the index past its last slot.
     origin: Cell<*const AtomicPtr<T>>,
     end: Cell<u64>,
-    /// Written by thieves under the lock, with `Release`, for the `Acquire` in [`Owner::finish_pop`].
+    /// Written by thieves under the lock, with `Release`, for the `Acquire` in [`Owner::pop`].
     head: Padded<AtomicU64>,
     buffer: Mutex<Buffer<T>>,
 }
@@ -149,7 +149,7 @@ impl<T> Deque<T> {
     /// Raises `split` behind the owner's back. The caller holds the lock.
     fn force_split(&self, split: u64) -> bool {
         let old = self.split.swap(split, Relaxed);
-        // Partner: the light barrier in `Owner::begin_pop`.
+        // Partner: the light barrier in `Owner::pop_private`.
         let forced = barrier::heavy();
         if !forced {
             self.split.store(old, Relaxed);
@@ -173,7 +173,7 @@ impl<T> Claim<'_, T> {
     pub(super) fn reach(&mut self, count: u64) -> u64 {
         let deque = self.deque;
         deque.head.store(self.head + count, Release);
-        // Partners: the fences in `Owner::finish_pop` and `Owner::settle`.
+        // Partners: the fences in `Owner::pop` and `Owner::settle`.
         fence(SeqCst);
         let end = deque.tail.load(Acquire).min(deque.split.load(Relaxed));
         self.claimed = end.saturating_sub(self.head).clamp(self.claimed, count);
@@ -233,17 +233,18 @@ impl<'a, T> Owner<'a, T> {
         self.0.tail.load(Relaxed)
     }
 
-    /// Returns whether the caller must [`settle`](Self::settle) before it does anything else.
+    /// Returns the entry's index, and whether the caller must now [`settle`](Self::settle).
     #[inline(always)]
     #[must_use]
-    pub(super) fn push(self, entry: NonNull<T>, kind: Entry) -> bool {
+    pub(super) fn push(self, entry: NonNull<T>, kind: Entry) -> (u64, bool) {
         let index = self.tail();
         self.slot(index).store(entry.as_ptr(), Relaxed);
         self.0.tail.store(index + 1, Release);
         // Were the gate read first, a thread preempted in between could miss any number of steals.
         std::sync::atomic::compiler_fence(SeqCst);
-        index + 1 >= self.0.gate.load(Relaxed)
-            || kind == Entry::Loose && self.0.split.load(Relaxed) != ALL_PUBLIC
+        let unsettled = index + 1 >= self.0.gate.load(Relaxed)
+            || kind == Entry::Loose && self.0.split.load(Relaxed) != ALL_PUBLIC;
+        (index, unsettled)
     }
 
     /// Completes a push: makes room for the next, and publishes what thieves should see. Returns
@@ -289,22 +290,34 @@ impl<'a, T> Owner<'a, T> {
         self.0.end.set(head + capacity);
     }
 
-    /// Returns whether the newest entry was private, and is now popped. If not, the caller must
-    /// [`finish_pop`](Self::finish_pop).
+    /// Pops the nested entry at `index` if it is private, and otherwise returns false. The caller
+    /// must then [`pop`](Self::pop).
+    ///
+    /// Computing the new tail from the old would chain every join to the one before, through memory.
     #[inline(always)]
     #[must_use]
-    pub(super) fn begin_pop(self) -> bool {
-        let index = self.tail() - 1;
+    pub(super) fn pop_private(self, index: u64) -> bool {
+        // A task above it, or a steal, has made it public.
+        if index < self.0.split.load(Relaxed) {
+            return false;
+        }
         self.0.tail.store(index, Release);
         // Partner: the heavy barrier in `Deque::force_split`.
         barrier::light();
-        index >= self.0.split.load(Relaxed)
+        let private = index >= self.0.split.load(Relaxed);
+        if !private {
+            std::hint::cold_path();
+            self.0.tail.store(self.tail() + 1, Release);
+        }
+        private
     }
 
-    /// The newest entry, unless thieves have left none. `kind` is the one expected.
+    /// The newest entry; `kind` is the one expected. Once this returns `None`, all that thieves did
+    /// under their claims is visible.
     #[inline]
-    pub(super) fn finish_pop(self, kind: Entry) -> Option<NonNull<T>> {
-        let (deque, index) = (self.0, self.tail());
+    pub(super) fn pop(self, kind: Entry) -> Option<NonNull<T>> {
+        let (deque, index) = (self.0, self.tail() - 1);
+        deque.tail.store(index, Release);
         // Partner: the fence in `Claim::reach`.
         fence(SeqCst);
         let head = deque.head.load(Acquire);
@@ -326,13 +339,5 @@ impl<'a, T> Owner<'a, T> {
             self.0.tail.store(index + 1, Release);
         }
         lost
-    }
-
-    /// The newest entry. Once this returns `None`, all that thieves did under their claims is visible.
-    #[inline]
-    pub(super) fn pop(self) -> Option<NonNull<T>> {
-        // The public path is right for any entry.
-        self.0.tail.store(self.tail() - 1, Release);
-        self.finish_pop(Entry::Loose)
     }
 }

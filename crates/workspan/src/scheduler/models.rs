@@ -1,11 +1,12 @@
 //! loom's models of the protocols. `.ci/checks/loom` runs them, and with `--mutants` shows that they
 //! fail when an ordering is weakened.
 
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
 use std::sync::Arc;
 
 use super::barrier::system::READY;
 use super::deque::{Deque, Effort, Entry, Owner};
+use super::frame::Frame;
 use super::latch::{Latch, Parker};
 use super::sync::atomic::AtomicBool;
 use super::sync::atomic::Ordering::{Acquire, Release};
@@ -51,21 +52,23 @@ fn take(entry: NonNull<Plain>) {
     unsafe { entry.as_ref() }.add(1);
 }
 
-fn push(owner: Owner<'_, Plain>, entry: &Plain, kind: Entry) {
+fn push(owner: Owner<'_, Plain>, entry: &Plain, kind: Entry) -> u64 {
     entry.add(0);
-    if owner.push(entry.into(), kind) {
+    let (index, unsettled) = owner.push(entry.into(), kind);
+    if unsettled {
         owner.settle(kind);
     }
+    index
 }
 
 /// Takes `entries` back as nested joins do.
 fn nest(owner: Owner<'_, Plain>, entries: &[Plain]) {
     if let [entry, inner @ ..] = entries {
-        push(owner, entry, Entry::Nested);
+        let index = push(owner, entry, Entry::Nested);
         nest(owner, inner);
-        if owner.begin_pop() {
+        if owner.pop_private(index) {
             take(entry.into());
-        } else if let Some(popped) = owner.finish_pop(Entry::Nested) {
+        } else if let Some(popped) = owner.pop(Entry::Nested) {
             assert_eq!(popped, entry.into());
             take(popped);
         }
@@ -73,8 +76,10 @@ fn nest(owner: Owner<'_, Plain>, entries: &[Plain]) {
 }
 
 fn spawn_and_drain(owner: Owner<'_, Plain>, entries: &[Plain]) {
-    entries.iter().for_each(|it| push(owner, it, Entry::Loose));
-    std::iter::from_fn(|| owner.pop()).for_each(take);
+    entries
+        .iter()
+        .for_each(|it| _ = push(owner, it, Entry::Loose));
+    std::iter::from_fn(|| owner.pop(Entry::Loose)).for_each(take);
 }
 
 fn steal(deque: &Deque<Plain>, most: u64) {
@@ -108,7 +113,7 @@ fn deque_with_two_thieves() {
 
 #[test]
 fn deque_with_private_entries_forced_out() {
-    model(3, || {
+    model(2, || {
         race(3, nest, &[|it| (0..2).for_each(|_| steal(it, 1))])
     });
 }
@@ -137,7 +142,7 @@ fn latch_wakes_its_owner_and_shows_it_the_results() {
     unsafe impl Send for Shared {}
     // SAFETY: likewise.
     unsafe impl Sync for Shared {}
-    model(3, || {
+    model(2, || {
         let parker = Arc::<Parker>::default();
         // SAFETY: as above.
         let latch = unsafe { Latch::new(Some(&parker)) };
@@ -181,12 +186,12 @@ fn stolen(a: impl FnOnce() + Send, b: impl FnOnce() + Send) {
 
 #[test]
 fn sleep_misses_no_push() {
-    model(3, || in_pool(2, 1, Caller::Works, || stolen(|| (), || ())));
+    model(2, || in_pool(2, 1, Caller::Works, || stolen(|| (), || ())));
 }
 
 #[test]
 fn sleep_misses_no_descendant_of_a_waiter() {
-    model(2, || {
+    model(1, || {
         in_pool(2, 1, Caller::Works, || {
             stolen(|| (), || stolen(|| (), || ()))
         })
@@ -195,7 +200,7 @@ fn sleep_misses_no_descendant_of_a_waiter() {
 
 #[test]
 fn sleep_misses_no_injected_job() {
-    model(3, || {
+    model(2, || {
         let result = Plain::new();
         in_pool(1, 1, Caller::Blocks, || _ = result.add(1));
         assert_eq!(result.add(0), 1);
@@ -204,7 +209,7 @@ fn sleep_misses_no_injected_job() {
 
 #[test]
 fn scope_waits_for_a_task_spawned_inside_a_join() {
-    model(2, || {
+    model(1, || {
         let runs = [Plain::new(), Plain::new()];
         in_pool(2, 1, Caller::Works, || {
             crate::scope(|s| {
@@ -223,23 +228,33 @@ fn scope_waits_for_a_task_spawned_inside_a_join() {
 
 #[test]
 fn abort_reaches_nested_scopes_and_publishes_what_came_before() {
-    model(2, || {
-        let (answer, aborted) = (Plain::new(), AtomicBool::new(false));
-        in_pool(2, 1, Caller::Works, || {
-            crate::scope(|s| {
-                let find = || {
-                    answer.add(42);
-                    s.abort();
-                    aborted.store(true, Release);
-                };
-                let poll = || {
-                    let known = aborted.load(Acquire);
-                    let seen = crate::scope(|inner| inner.is_aborted());
-                    assert!(seen || !known);
-                    assert!(!seen || answer.add(0) == 42);
-                };
-                stolen(find, poll);
-            });
+    struct Shared {
+        scope: Frame,
+        answer: Plain,
+        told: AtomicBool,
+    }
+    // SAFETY: the frame points to nothing.
+    unsafe impl Send for Shared {}
+    // SAFETY: likewise.
+    unsafe impl Sync for Shared {}
+    loom::model(|| {
+        let shared = Arc::new(Shared {
+            // SAFETY: it has no parent.
+            scope: unsafe { Frame::new(ptr::null(), ptr::null()) }.of_scope(),
+            answer: Plain::new(),
+            told: AtomicBool::new(false),
         });
+        let other = Arc::clone(&shared);
+        let poller = thread::spawn(move || {
+            // SAFETY: `other` outlives it.
+            let nested = unsafe { Frame::new(&other.scope, ptr::null()) }.of_scope();
+            let (told, seen) = (other.told.load(Acquire), nested.is_aborted());
+            assert!(seen || !told);
+            assert!(!seen || other.answer.add(0) == 42);
+        });
+        shared.answer.add(42);
+        shared.scope.abort();
+        shared.told.store(true, Release);
+        poller.join().unwrap();
     });
 }

@@ -45,11 +45,13 @@ pub(crate) struct Worker<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Mark(u64);
 
-/// Offers the second half of a join to thieves. Returns whether [`settle_fork`] must follow.
+/// Offers the second half of a join to thieves. Returns its place, and whether [`settle_fork`]
+/// must follow.
 #[inline(always)]
 #[must_use]
-pub(crate) fn push_fork(deque: Owner<'_, Job>, fork: Pending) -> bool {
-    deque.push(fork.as_ptr(), Entry::Nested)
+pub(crate) fn push_fork(deque: Owner<'_, Job>, fork: Pending) -> (Mark, bool) {
+    let (index, unsettled) = deque.push(fork.as_ptr(), Entry::Nested);
+    (Mark(index), unsettled)
 }
 
 #[inline]
@@ -64,19 +66,19 @@ pub(crate) fn settle_fork(fork: Pending) {
 /// Returns true if the caller has `fork` back, or else waits until its thief is done.
 ///
 /// # Safety
-/// `fork` is the innermost fork that this thread has pushed and not yet reclaimed.
+/// `fork` is the innermost fork that this thread has pushed and not yet reclaimed, at `place`.
 #[inline(always)]
-pub(crate) unsafe fn reclaim_fork(fork: Pending) -> bool {
+pub(crate) unsafe fn reclaim_fork(fork: Pending, place: Mark) -> bool {
     #[cold]
     #[inline(never)]
     fn reclaim_public(fork: Pending) -> bool {
         local::with_worker(|worker| {
             let worker = worker.expect("the deque's worker");
-            let mut newest = worker.deque.finish_pop(Entry::Nested);
+            let mut newest = worker.deque.pop(Entry::Nested);
             // Tasks that the first half spawned lie above the fork.
             while let Some(task) = newest.filter(|&entry| entry != fork.as_ptr()) {
                 worker.run_popped(task);
-                newest = worker.deque.pop();
+                newest = worker.deque.pop(Entry::Loose);
             }
             if newest.is_none() {
                 // SAFETY: the deque is empty, so a thief has the fork, and has set up its latch.
@@ -89,7 +91,7 @@ pub(crate) unsafe fn reclaim_fork(fork: Pending) -> bool {
     // SAFETY: the handle stays in this call.
     let deque = unsafe { local::deque() };
     // SAFETY: the fork was pushed on it.
-    unsafe { deque.unwrap_unchecked() }.begin_pop() || reclaim_public(fork)
+    unsafe { deque.unwrap_unchecked() }.pop_private(place.0) || reclaim_public(fork)
 }
 
 impl<'a> Worker<'a> {
@@ -152,7 +154,7 @@ impl<'a> Worker<'a> {
     pub(crate) unsafe fn push_task(&self, task: Pending) {
         // A thief may free the task at once, but its frame lasts as long as the current one.
         let frame = task.frame().map_or(ptr::null(), ptr::from_ref);
-        if self.deque.push(task.as_ptr(), Entry::Loose) {
+        if self.deque.push(task.as_ptr(), Entry::Loose).1 {
             // SAFETY: as just said.
             self.settle(unsafe { frame.as_ref() }, Entry::Loose);
         }
@@ -179,7 +181,7 @@ impl<'a> Worker<'a> {
     /// Only a `Scope::sync` in the first half of a join can come upon that join's fork.
     #[cold]
     fn refuse_to_pass(&self, fork: Pending) -> ! {
-        if push_fork(self.deque, fork) {
+        if push_fork(self.deque, fork).1 {
             settle_fork(fork);
         }
         panic!("`Scope::sync` was called inside a `join` or a loop; call it after that returns");
@@ -189,7 +191,7 @@ impl<'a> Worker<'a> {
     #[inline]
     pub(crate) fn run_tasks_since(&self, mark: Mark) {
         while self.deque.tail() > mark.0
-            && let Some(task) = self.deque.pop()
+            && let Some(task) = self.deque.pop(Entry::Loose)
         {
             self.run_popped(task);
         }
