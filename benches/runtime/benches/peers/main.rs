@@ -17,6 +17,7 @@ use workspan::{Parallel, Serial};
 use workspan_bench::{Contender, selected, side_by_side};
 
 use runtimes::{Chili, Ours, Rayon, Runtime};
+use workloads::Layout::{ChildrenFirst, ParentsFirst};
 use workloads::{Job, Leaf, Matrices, Node};
 
 const LONG: Duration = Duration::from_millis(50);
@@ -77,8 +78,15 @@ fn cases() -> Vec<Case> {
     };
     vec![
         case("fib(35)", 1, 7, || Job::Fib(35)),
-        case("tree of 16M", 1, 5, || Job::Tree(Node::tree(24))),
-        case("tree of 1K", 1000, 11, || Job::Tree(Node::tree(10))),
+        case("tree of 16M, parents first", 1, 3, || {
+            Job::Tree(Node::tree(24, ParentsFirst))
+        }),
+        case("tree of 16M, children first", 1, 3, || {
+            Job::Tree(Node::tree(24, ChildrenFirst))
+        }),
+        case("tree of 1K", 1000, 11, || {
+            Job::Tree(Node::tree(10, ParentsFirst))
+        }),
         case("12 queens", 2, 9, || Job::Queens(12)),
         case("unbalanced search", 1, 9, || Job::Search(34)),
         case("sort 10M", 1, 7, || Job::Sort(vec![0; 10_000_000])),
@@ -90,7 +98,7 @@ fn cases() -> Vec<Case> {
         case("loop of 10⁶", 200, 21, || Job::Loop(vec![1.0; 1_000_000])),
         case("loop of 10⁸", 2, 11, || Job::Loop(vec![1.0; 100_000_000])),
         case("empty region", 5000, 11, || Job::Empty),
-        case("1M spawns", 2, 7, || Job::Spawns(1_000_000)),
+        case("1M spawns", 1, 7, || Job::Spawns(1_000_000)),
         on(
             &[2],
             case("two 10 µs leaves", 500, 7, || leaves(0, 2, SHORT)),

@@ -84,14 +84,24 @@ pub struct Node {
     pub right: Option<Box<Node>>,
 }
 
+/// The order in which a tree's nodes are allocated. Out of cache, the first suits runtimes that run
+/// the first half of a join first, and the second those that run the other half first.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    ParentsFirst,
+    ChildrenFirst,
+}
+
 impl Node {
-    pub fn tree(layers: u32) -> Box<Self> {
-        let child = || (layers > 1).then(|| Self::tree(layers - 1));
-        Box::new(Self {
+    pub fn tree(layers: u32, layout: Layout) -> Box<Self> {
+        let early = (layout == Layout::ParentsFirst).then(|| black_box(Box::new_uninit()));
+        let child = || (layers > 1).then(|| Self::tree(layers - 1, layout));
+        let node = Self {
             value: 1,
             left: child(),
             right: child(),
-        })
+        };
+        Box::write(early.unwrap_or_else(Box::new_uninit), node)
     }
 }
 
