@@ -33,42 +33,13 @@ fn main() {
     let beyond: Vec<Case> = SPLITS.iter().flat_map(cases).collect();
     let centres = Centres::new(SPLITS[..NEAR_SPLITS].iter().flat_map(cases).collect());
     let tuning_without = |source: &str| {
-        let centre = centres.best_without(source);
-        let run = |cases: &[Case], tuning| {
-            let kept = cases.iter().filter(|case| case.source != source);
-            kept.map(|case| outcomes(case, Scaling::Strong, tuning))
-                .collect()
-        };
-        let run_grids = |tuning| {
-            let kept = grids.iter().filter(|grid| grid.source != source);
-            kept.flat_map(|grid| {
-                [
-                    held_out_of_grid(grid, tuning).0,
-                    from_two_sizes(grid, tuning),
-                ]
-            })
-            .collect()
-        };
-        Tuning {
-            slow: spread(Side::Slow, |slow| run(&beyond, Tuning { slow, ..centre })),
-            fast: spread(Side::Fast, |slow| run(&beyond, Tuning { slow, ..centre })),
-            between_counts: spread(Side::Both, |between_counts| {
-                run(
-                    &between,
-                    Tuning {
-                        between_counts,
-                        ..centre
-                    },
-                )
-            }),
-            between_sizes: spread(Side::Both, |between_sizes| {
-                run_grids(Tuning {
-                    between_sizes,
-                    ..centre
-                })
-            }),
-            ..centre
-        }
+        with_ranges(
+            centres.best_without(source),
+            source,
+            &beyond,
+            &between,
+            &grids,
+        )
     };
     let mut tunings = BTreeMap::new();
     for program in curves.iter().chain(&others) {
@@ -128,6 +99,51 @@ fn main() {
         Tuning::CALIBRATED,
         "the shipped constants are not the chosen ones"
     );
+}
+
+/// `centre` with ranges that are calibrated on all sources but one.
+fn with_ranges(
+    centre: Tuning,
+    left_out: &str,
+    beyond: &[Case],
+    between: &[Case],
+    grids: &[&Program],
+) -> Tuning {
+    let run = |cases: &[Case], tuning| {
+        let kept = cases.iter().filter(|case| case.source != left_out);
+        kept.map(|case| outcomes(case, Scaling::Strong, tuning))
+            .collect()
+    };
+    let run_grids = |tuning| {
+        let kept = grids.iter().filter(|grid| grid.source != left_out);
+        kept.flat_map(|grid| {
+            [
+                held_out_of_grid(grid, tuning).0,
+                from_two_sizes(grid, tuning),
+            ]
+        })
+        .collect()
+    };
+    Tuning {
+        slow: spread(Side::Slow, |slow| run(beyond, Tuning { slow, ..centre })),
+        fast: spread(Side::Fast, |slow| run(beyond, Tuning { slow, ..centre })),
+        between_counts: spread(Side::Both, |between_counts| {
+            run(
+                between,
+                Tuning {
+                    between_counts,
+                    ..centre
+                },
+            )
+        }),
+        between_sizes: spread(Side::Both, |between_sizes| {
+            run_grids(Tuning {
+                between_sizes,
+                ..centre
+            })
+        }),
+        ..centre
+    }
 }
 
 fn first_half(weak: &Program) -> Case<'_> {
