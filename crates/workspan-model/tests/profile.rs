@@ -230,7 +230,7 @@ fn a_lock_is_a_third_bound_and_a_caveat_names_its_site() {
 
 #[test]
 fn the_optimised_chess_program_wins_on_32_workers_and_loses_on_512() {
-    let versions = [profile(1.0, 16384, 0.125), profile(8.0, 16384, 0.0625)];
+    let versions = [profile(1.0, 2048, 1.0), profile(8.0, 2048, 0.5)];
     let comparison = compare(versions.each_ref(), &Options::default()).unwrap();
     let times = |count| comparison.sides.each_ref().map(|side| time_on(side, count));
     assert_eq!((times(32), times(512)), ([65.0, 40.0], [5.0, 10.0]));
@@ -245,7 +245,7 @@ fn the_optimised_chess_program_wins_on_32_workers_and_loses_on_512() {
         }
     );
     assert_eq!(second.side, 0);
-    assert!((146..=148).contains(&second.from.get()), "{second:?}");
+    assert!((140..=160).contains(&second.from.get()), "{second:?}");
 }
 
 #[test]

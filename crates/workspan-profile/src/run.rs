@@ -103,7 +103,10 @@ fn execute(
     ]);
     let execution = process::execute(&invocation)?;
     if execution.ending != Ending::Succeeded {
-        let last = RunRecord::last_lines(&execution.output);
+        // A backtrace would push the panic's own message out of the last lines.
+        let output = String::from_utf8_lossy(&execution.output);
+        let message = output.split("stack backtrace:").next().unwrap_or_default();
+        let last = RunRecord::last_lines(message.as_bytes());
         return Err(Error::Failed {
             ending: execution.ending,
             last_output: last.lines().flat_map(|line| ["\n  | ", line]).collect(),

@@ -1,6 +1,7 @@
 //! Programs with a known answer, and programs that misbehave, for the profiler's tests and benchmark.
 //!
-//! `specimens NAME [NUMBER]...`. Times are microseconds.
+//! `specimens NAME [NUMBER]...`. Times are microseconds of CPU time; of sleep for `NAME:sleep`;
+//! or steps of arithmetic for `NAME:compute`.
 
 use std::hint::black_box;
 use std::process::{Command, exit};

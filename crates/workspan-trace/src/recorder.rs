@@ -36,6 +36,8 @@ pub struct Recorder {
     calibration: Calibration,
     /// When the current strand began.
     start: i64,
+    /// The ticks of the last strand, once it has ended.
+    last: Option<i64>,
     long: i64,
     events: Vec<(i64, Event)>,
     run_queue: RunQueue,
@@ -59,6 +61,7 @@ impl Recorder {
         let mut recorder = Self {
             calibration,
             start: 0,
+            last: None,
             long: calibration.clock.ticks(LONG_STRAND),
             events: Vec::with_capacity(BATCH),
             run_queue: RunQueue::of_this_thread(),
@@ -104,11 +107,16 @@ impl Recorder {
 
     /// From now on, strands run on the calling thread.
     pub fn move_to_this_thread(&mut self) {
-        let before = self.waited;
-        let preempted = self.run_queue.waited().map_or(0.0, |now| now - before);
-        self.start += self.calibration.clock.ticks(preempted);
+        let so_far = self.lap();
         self.run_queue = RunQueue::of_this_thread();
-        self.waited = self.run_queue.waited().unwrap_or(0.0);
+        self.lap();
+        self.start -= so_far;
+    }
+
+    /// Ends the last strand, if that has not been done.
+    pub fn stop(&mut self) -> i64 {
+        let ticks = self.last.unwrap_or_else(|| self.lap());
+        *self.last.insert(ticks)
     }
 
     /// Notes, once, something that the graph does not show.
@@ -122,13 +130,9 @@ impl Recorder {
         }
     }
 
-    /// Ends the last strand.
+    /// Stops, and folds what is left.
     pub fn finish(mut self) -> Run {
-        let now = self.calibration.clock.now();
-        let mut ticks = now - self.start;
-        if ticks > self.long {
-            ticks = (ticks + self.restart(now)).max(0);
-        }
+        let ticks = self.stop();
         self.fold();
         let time = self.sieve.pass(ticks as f64 * self.calibration.clock.tick);
         let strands = self.sieve.finish(self.folder.shape);
@@ -155,6 +159,12 @@ impl Recorder {
             self.fold();
             self.restart(self.calibration.clock.now());
         }
+    }
+
+    /// The ticks of the current strand without preemption. It begins anew.
+    fn lap(&mut self) -> i64 {
+        let (start, now) = (self.start, self.calibration.clock.now());
+        (now - start + self.restart(now)).max(0)
     }
 
     /// Begins a strand. Returns the ticks that take preemption out of the one that ended at `end`.

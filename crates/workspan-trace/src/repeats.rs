@@ -119,7 +119,8 @@ pub fn repeat<E>(
     let mut recording = match least.zip(last) {
         Some((least, last)) => Recording {
             merged: true,
-            noise: least.threshold,
+            // Strands too short to be listed keep their noise, which adds up along the path.
+            noise: least.threshold + LEAST_THRESHOLD * last.graph.total().cost().steps.sqrt(),
             ..last
         },
         None => {

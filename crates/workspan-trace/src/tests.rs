@@ -208,6 +208,19 @@ fn a_task_starts_when_it_is_spawned_whenever_it_runs() {
 }
 
 #[test]
+fn the_spawner_is_forecast_to_take_the_newest_task_and_a_thief_the_oldest() {
+    let recording = record(|| {
+        scope(|s| {
+            for task in 1..=7 {
+                work(0.001);
+                s.spawn(move |_| work(task));
+            }
+        });
+    });
+    assert_eq!(milliseconds(recording.graph.time_on(2, 0.0)).round(), 15.0);
+}
+
+#[test]
 fn a_spawn_outlives_the_join_and_the_inner_scope_that_it_was_made_in() {
     let recording = record(|| {
         scope(|outer| {

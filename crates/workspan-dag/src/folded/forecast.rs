@@ -7,6 +7,9 @@ use crate::{Stealing, Task, TaskGraph};
 /// With this much burdened parallelism for each worker, the work law is exact to 0.5%.
 const AMPLE_SLACK: f64 = 200.0;
 
+/// A wait that is less than this share of its block's span is left out.
+const NEGLIGIBLE_WAIT: f64 = 0.01;
+
 /// The most tasks that a phase is unfolded into.
 const MAX_TASKS: f64 = 400_000.0;
 
@@ -169,7 +172,8 @@ impl Unfolding {
         let costs = std::iter::repeat_n(length, count - 1).chain([last.max(0.0)]);
         let pieces: Vec<Part> = costs.map(|cost| dag.task(cost, false)).collect();
         let work = dag.parallel(&pieces);
-        if block.wait <= 0.0 {
+        // Without its wait a task stays on the spawner's deque, whose owner takes the newest first.
+        if block.wait <= NEGLIGIBLE_WAIT * block.cost().span {
             return work;
         }
         let wait = dag.task(block.wait, true);

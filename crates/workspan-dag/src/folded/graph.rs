@@ -1,6 +1,6 @@
 //! The folded graph, and how two of them combine.
 
-use super::tape::{Tape, fit, total_of};
+use super::tape::{Tape, fit, is_prelude, total_of};
 use super::{Block, Cost, Op, Share};
 
 /// A series-parallel graph of [`Block`]s.
@@ -61,8 +61,8 @@ impl Folded {
     #[inline(always)]
     pub fn add_strand(&mut self, context: u32, time: f64, grain: f64) {
         let (total, strand) = (&mut self.total, Cost::strand(time));
-        let is_blank = || total.cost().strands == 0.0 && total.wait == 0.0;
-        if self.tape.is_none() && (fit(total.cost(), strand, grain) || is_blank()) {
+        let so_far = total.cost();
+        if self.tape.is_none() && (fit(so_far, strand, grain) || is_prelude(so_far, time)) {
             total.add(context, strand);
         } else {
             self.splice_series(&mut Block::new(context, strand).into(), grain);

@@ -176,3 +176,9 @@ pub fn total_of(ops: &[Op]) -> Option<Block> {
 pub fn fit(first: Cost, second: Cost, grain: f64) -> bool {
     first.work + second.work < grain && (first.strands + second.strands) * LIGHTEST_STRAND < grain
 }
+
+/// Whether all that comes before a strand of this length, a wait too, can be its guest.
+#[inline]
+pub fn is_prelude(before: Cost, time: f64) -> bool {
+    before.span <= time * GUEST_SHARE && before.work < GUEST_TIME
+}

@@ -152,12 +152,13 @@ fn fine_grain(analysis: &Analysis, site: &SiteAnalysis) -> Option<Finding> {
     });
     let (label, grain) = (&site.label, site.grain());
     let call = site.totals.work / site.calls.max(1) as f64;
-    if spawn / grain > SPAWN_SHARE {
+    let share = spawn * site.visits as f64 / site.work;
+    if share > SPAWN_SHARE {
         let text = format!(
             "The {label} is reached {} times with a grain of {grain}, and an empty one takes \
              {spawn}: spawning is about {} of its work.",
             text::exact(site.visits as f64),
-            percent((spawn / grain).min(1.0))
+            percent(share.min(1.0))
         );
         let next_step = "Run small subproblems serially, so that a task has a microsecond or more.";
         return Some(Finding::new(FindingKind::FineGrain, text, next_step));
@@ -237,12 +238,12 @@ fn limit(analysis: &Analysis) -> Option<Finding> {
         .iter()
         .find(|(site, _)| site.kind != SiteKind::Region)?;
     let text = format!(
-        "The {} is {} of the critical path and {} of the work. If it were {} as parallel, the \
+        "The {} is {} of the critical path and {} of the work. If it were {}× as parallel, the \
          speedup on {count} would go from {} to {}.",
         site.label,
         percent(site.span / analysis.totals.span),
         percent(site.work / analysis.totals.work),
-        factor(analysis.what_if.factor),
+        text::exact(analysis.what_if.factor),
         factor(now.speedup),
         factor(now.speedup * gain)
     );

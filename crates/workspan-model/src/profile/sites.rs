@@ -76,9 +76,17 @@ pub struct SiteAnalysis {
 }
 
 impl SiteAnalysis {
-    /// Its own work for each visit.
+    /// How many pieces its own work is in. A tree of n forks has n + 1.
+    pub fn tasks(&self) -> u64 {
+        match self.kind {
+            SiteKind::Join | SiteKind::Loop => self.visits.saturating_add(self.calls),
+            _ => self.visits,
+        }
+    }
+
+    /// Its own work for each task.
     pub fn grain(&self) -> Seconds {
-        self.work / self.visits.max(1) as f64
+        self.work / self.tasks().max(1) as f64
     }
 }
 
@@ -234,14 +242,20 @@ impl<'a> Names<'a> {
     fn stretch(&self, stretch: Stretch) -> String {
         let landmark = |index| self.site(index).map(|site| self.landmark(site));
         let within = landmark(stretch.within).map(|region| format!(" in {region}"));
-        let around = match (landmark(stretch.after), landmark(stretch.before)) {
-            (Some(after), Some(before)) if after == before => format!(" between calls of {after}"),
-            (Some(after), Some(before)) => format!(" between {after} and {before}"),
-            (Some(after), None) => format!(" after {after}"),
-            (None, Some(before)) => format!(" before {before}"),
-            (None, None) => String::new(),
-        };
-        format!("serial code{}{around}", within.unwrap_or_default())
+        let within = within.unwrap_or_default();
+        match (landmark(stretch.after), landmark(stretch.before)) {
+            (Some(after), Some(before)) if after == before => {
+                format!("serial code between calls of {after}")
+            }
+            (Some(after), Some(before)) => {
+                let file = after.rfind(':').map_or("", |colon| &after[..=colon]);
+                let before = before.strip_prefix(file).unwrap_or(&before);
+                format!("serial code between {after} and {before}")
+            }
+            (Some(after), None) => format!("serial code{within} after {after}"),
+            (None, Some(before)) => format!("serial code{within} before {before}"),
+            (None, None) => format!("serial code{within}"),
+        }
     }
 
     fn landmark(&self, site: &Site) -> String {

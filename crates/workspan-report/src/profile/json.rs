@@ -75,7 +75,7 @@ fn site(site: &SiteAnalysis) -> Value {
         "kind": site.kind.word(),
         "name": site.label,
         "source": known(&place.source).filter(|_| !is_serial),
-        "visits": site.visits,
+        "tasks": site.tasks(),
         "grain": site.grain(),
         "total_work": site.totals.work,
         "total_span": site.totals.span,

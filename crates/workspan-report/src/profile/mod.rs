@@ -77,8 +77,8 @@ fn outlook(analysis: &Analysis) -> String {
 
 fn what_if(analysis: &Analysis) -> Section {
     let heading = format!(
-        "What if it were {} as parallel, on {}",
-        text::factor(analysis.what_if.factor),
+        "What if it were {}× as parallel, on {}",
+        text::exact(analysis.what_if.factor),
         WorkerUnit::Workers.count(analysis.what_if.workers)
     );
     Section::new(heading).with_all(tables::what_if(analysis))

@@ -8,7 +8,7 @@ use crate::table::{Cell, Table};
 
 /// How to read the table of sites.
 pub const SITES_NOTE: &str = "Span and work are those of a site's own strands, so each column adds \
-    up to the whole. The grain is that work for each visit. The last columns are for the site's \
+    up to the whole. The grain is that work for each task. The last columns are for the site's \
     calls with all that they contain, where recursion counts once.";
 
 /// The whole program and each named region, with their names.
@@ -92,8 +92,8 @@ fn shares(analysis: &Analysis, sites: &[&SiteAnalysis]) -> Table {
         .column("Work", sites().map(|site| site.work))
         .column("Grain", sites().map(|site| site.grain()))
         .column(
-            "Visits",
-            sites().map(|site| Cell::Exact(site.visits as f64)),
+            "Tasks",
+            sites().map(|site| Cell::Exact(site.tasks() as f64)),
         )
 }
 

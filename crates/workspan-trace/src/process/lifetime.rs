@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{env, fs, io};
 
 use workspan_dag::folded::{Profile, Timing};
@@ -37,9 +37,15 @@ struct Session {
     folder: PathBuf,
     process: u32,
     run_queue: RunQueue,
-    waited: Option<f64>,
     cpu: CpuTime,
-    start: Instant,
+    start: (Instant, f64),
+}
+
+/// The time and the wait for a CPU so far, with no preemption between the two readings.
+fn moment(run_queue: &RunQueue) -> (Instant, f64) {
+    let read = || (Instant::now(), run_queue.waited().unwrap_or(0.0));
+    let is_quick = |(time, _): &(Instant, f64)| time.elapsed() < Duration::from_micros(100);
+    (std::iter::repeat_with(read).take(3).find(is_quick)).unwrap_or_else(read)
 }
 
 extern "C" fn begin() {
@@ -60,10 +66,9 @@ extern "C" fn begin() {
     SESSION.get_or_init(|| Session {
         folder,
         process,
-        waited: run_queue.waited(),
-        run_queue,
         cpu: CpuTime::now(),
-        start: Instant::now(),
+        start: moment(&run_queue),
+        run_queue,
     });
     if let Some((calibration, ceiling)) = setup {
         let mut recorder = Box::new(Recorder::start(calibration, ceiling));
@@ -100,11 +105,11 @@ impl Session {
 
     /// The profiler knows the worker count, and fills it in.
     fn timing(&self) -> Timing {
-        let waits = self.run_queue.waited().zip(self.waited);
+        let (time, waited) = moment(&self.run_queue);
         Timing {
             workers: 1,
-            wall: self.start.elapsed().as_secs_f64(),
-            preempted: waits.map_or(0.0, |(now, before)| now - before),
+            wall: (time - self.start.0).as_secs_f64(),
+            preempted: (waited - self.start.1).max(0.0),
         }
     }
 
@@ -113,6 +118,7 @@ impl Session {
             Ok(recorder) => recorder,
             Err(reason) => return fs::write(self.path(REFUSAL), reason),
         };
+        recorder.stop();
         let timing = self.timing();
         self.note_unseen_work(&mut recorder, timing);
         let run = recorder.finish();

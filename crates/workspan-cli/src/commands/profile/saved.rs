@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use workspan_dag::folded::Profile;
 use workspan_formats::input;
+use workspan_formats::store::Store;
 use workspan_trace::file;
 
 use crate::output;
@@ -15,7 +16,11 @@ use crate::output;
 const NAME: &str = "profile.workspan";
 
 /// The profile in this file or results folder, or `None` if something else is there.
+/// A folder that also holds a study stands for the study.
 pub fn open(path: &Path) -> anyhow::Result<Option<Profile>> {
+    if path.is_dir() && Store::holds(path) {
+        return Ok(None);
+    }
     let path = if path.is_dir() {
         &path.join(NAME)
     } else {
