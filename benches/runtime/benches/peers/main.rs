@@ -98,7 +98,10 @@ fn cases() -> Vec<Case> {
         case("loop of 10⁶", 200, 21, || Job::Loop(vec![1.0; 1_000_000])),
         case("loop of 10⁸", 2, 11, || Job::Loop(vec![1.0; 100_000_000])),
         case("empty region", 5000, 11, || Job::Empty),
-        case("1M spawns", 1, 7, || Job::Spawns(1_000_000)),
+        case("1M spawns, in a new pool", 1, 7, || Job::Spawns(1_000_000)),
+        case("1M spawns, again and again", 5, 3, || {
+            Job::Spawns(1_000_000)
+        }),
         on(
             &[2],
             case("two 10 µs leaves", 500, 7, || leaves(0, 2, SHORT)),

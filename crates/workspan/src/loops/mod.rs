@@ -7,6 +7,7 @@
 mod items;
 
 use std::panic::Location;
+use std::time::{Duration, Instant};
 
 use crate::join::{Site, split};
 use crate::scheduler::local;
@@ -17,6 +18,8 @@ pub use items::{IntoItems, Items, chunks, chunks_mut, enumerate, zip};
 const PIECES_A_WORKER: usize = 8;
 /// Long enough to hide the look at the deque behind the cheapest items.
 const LONGEST_BLOCK: usize = 8192;
+/// A piece that has run for less is not split: cheap items would be traded down to the last one.
+const WORTH_SHARING: Duration = Duration::from_micros(10);
 
 /// Calls `body` on each item, in parallel. Its work is O(n), and its span O(log n) plus one block.
 ///
@@ -51,7 +54,7 @@ pub fn for_each<I: IntoItems>(items: I, body: impl Fn(<I::Items as Items>::Item)
             longest_piece: items.count().div_ceil(pieces),
             adaptive,
         };
-        plan.divide(items, 1);
+        plan.divide(items);
     });
 }
 
@@ -63,28 +66,38 @@ struct Loop<'a, F> {
 }
 
 impl<F: Sync> Loop<'_, F> {
-    /// Runs `items`, beginning with a block of at most `block`.
-    fn divide<I: Items>(&self, mut items: I, mut block: usize)
+    fn divide<I: Items>(&self, items: I)
     where
         F: Fn(I::Item),
     {
-        loop {
-            let count = items.count();
-            if count > self.longest_piece || self.adaptive && count > block && is_robbed() {
-                let (left, right) = items.split_at(count / 2);
-                split(
-                    self.site,
-                    || self.divide(left, block),
-                    || self.divide(right, 1),
-                );
-                return;
-            }
-            if !self.adaptive || count <= block {
-                return run(items, self.body);
-            }
-            let (first, rest) = items.split_at(block);
-            run(first, self.body);
-            (items, block) = (rest, LONGEST_BLOCK.min(2 * block));
+        let rest = match items.count() {
+            count if count > self.longest_piece => Some(items),
+            count if count > 2 && self.adaptive => run_until_robbed(items, self.body),
+            _ => return run(items, self.body),
+        };
+        if let Some(rest) = rest {
+            let half = rest.count() / 2;
+            let (left, right) = rest.split_at(half);
+            split(self.site, || self.divide(left), || self.divide(right));
+        }
+    }
+}
+
+/// Runs a piece in blocks. Returns what is left of it, if that should be shared.
+fn run_until_robbed<I: Items>(mut items: I, body: &impl Fn(I::Item)) -> Option<I> {
+    let (start, mut done) = (Instant::now(), 0);
+    loop {
+        // Blocks of 1, 1, 2, 4, … keep the piece's alignment.
+        let block = done.clamp(1, LONGEST_BLOCK);
+        if items.count() <= block {
+            run(items, body);
+            return None;
+        }
+        let (first, rest) = items.split_at(block);
+        run(first, body);
+        (items, done) = (rest, done + block);
+        if is_robbed() && start.elapsed() > WORTH_SHARING {
+            return Some(items);
         }
     }
 }

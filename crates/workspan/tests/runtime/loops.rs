@@ -39,7 +39,13 @@ fn a_piece_is_split_again_for_an_idle_worker() {
     let (others, pair) = (Count::default(), Count::default());
     on(2, || {
         for_each(0..1600, |index| match index {
-            0 => others.wait_for(1500),
+            0 => {
+                (
+                    others.wait_for(1500),
+                    std::thread::sleep(std::time::Duration::from_millis(1)),
+                )
+                    .0
+            }
             1 | 99 => pair.meet(2),
             100.. => others.raise(),
             _ => {}
