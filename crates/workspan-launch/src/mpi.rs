@@ -90,6 +90,25 @@ pub(crate) fn words(mpi: &Mpi, case: &Case, program: &Invocation) -> Vec<OsStrin
     words
 }
 
+/// `output` without Open MPI's boxed notices, which follow and would hide the program's own error.
+/// If the program said nothing, the notices are the explanation and stay.
+pub(crate) fn without_notices(output: &[u8]) -> Vec<u8> {
+    let mut in_notice = false;
+    let lines = output
+        .split_inclusive(|&byte| byte == b'\n')
+        .filter(|line| {
+            let is_edge = line.trim_ascii_end() == [b'-'; 74];
+            in_notice ^= is_edge;
+            !(in_notice || is_edge)
+        });
+    let rest: Vec<u8> = lines.flatten().copied().collect();
+    if in_notice || rest.trim_ascii().is_empty() {
+        output.to_vec()
+    } else {
+        rest
+    }
+}
+
 /// The words of a command, with those that are lines for a shell split at white space.
 pub(crate) fn words_of(command: &[Word]) -> Vec<Word> {
     let pieces = command.iter().flat_map(|word| {

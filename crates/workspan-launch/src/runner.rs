@@ -13,7 +13,7 @@ use crate::command::{self, Task};
 use crate::hooks::Hooks;
 use crate::recheck::Rechecks;
 use crate::schedule::Schedule;
-use crate::{Ending, Error, Execution, Executor, Invocation, Site, slurm};
+use crate::{Ending, Error, Execution, Executor, Invocation, Site, mpi, slurm};
 
 /// The folder of a study that holds each `{run}`.
 const WORK: &str = "work";
@@ -274,10 +274,14 @@ impl Runner<'_> {
         let imposed = allocation
             .and_then(|allocation| slurm::imposed_on_step(&allocation.job, &execution.output));
         let (kind, detail) = imposed.or_else(|| Some((own?, execution.ending.to_string())))?;
+        let said = match self.plan.through_launcher {
+            true => &mpi::without_notices(&execution.output),
+            false => &execution.output,
+        };
         Some(Failure {
             kind,
             detail,
-            last_output: RunRecord::last_lines(&execution.output),
+            last_output: RunRecord::last_lines(said),
         })
     }
 

@@ -99,3 +99,16 @@ fn a_time_out_ends_the_ranks_of_a_launcher_in_the_command() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs Open MPI and root"]
+fn a_failure_quotes_the_program_and_not_the_launchers_notices() {
+    let rank = "test {p} = 1 || { echo no such style; exit 1; }";
+    let result = Host::new().run("--launcher mpi -p 1,2 -r 1", &["sh", "-c", rank]);
+    assert!(
+        result["series"][0]["findings"]
+            .to_string()
+            .contains("no such style”"),
+        "{result}"
+    );
+}

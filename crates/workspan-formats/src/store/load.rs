@@ -1,6 +1,6 @@
 //! From records to a [`Study`].
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use workspan_model::finding::{Finding, FindingKind};
 use workspan_model::machine::Machine;
@@ -78,6 +78,7 @@ pub(super) fn study(store: &Store, histories: &[History], time_from: Option<&Tim
         if observations.is_empty() && cases.iter().any(|case| !completed.contains(case)) {
             observations.push(incomplete(store, cases.iter().map(|&case| &points[case])));
         }
+        observations.extend(mixed_processors(histories));
         Series {
             name: match first.threads {
                 Some(threads) => hybrid::series_name(&first.series, threads),
@@ -173,6 +174,24 @@ fn state_changes(histories: &[History], cases: &[usize]) -> Vec<Finding> {
         _ => None,
     });
     Vec::from_iter(latest)
+}
+
+/// Separate jobs may land on different kinds of node.
+fn mixed_processors(histories: &[History]) -> Option<Finding> {
+    let sessions = histories.iter().filter_map(History::session);
+    let models: BTreeSet<&String> = sessions
+        .filter_map(|session| session.machine.cpu_model.as_ref())
+        .collect();
+    (models.len() > 1).then(|| {
+        Finding::new(
+            FindingKind::Hardware,
+            format!(
+                "The jobs ran on different processors, {}, so the speedups compare those too.",
+                text::list(&models)
+            ),
+            "Keep to one kind of node with --job-option=--constraint=FEATURE, or use --one-job.",
+        )
+    })
 }
 
 fn incomplete<'a>(store: &Store, points: impl Iterator<Item = &'a Point>) -> Finding {

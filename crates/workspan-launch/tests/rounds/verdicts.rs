@@ -1,7 +1,7 @@
 //! Defaults that would give a wrong answer, each followed through to what the user is told.
 
 use workspan_formats::store::{Plan, Repeats, Word};
-use workspan_launch::{Site, Sweep};
+use workspan_launch::{Ending, Site, Sweep};
 use workspan_model::finding::FindingKind;
 use workspan_model::machine::Machine;
 
@@ -201,4 +201,25 @@ fn the_advice_is_the_largest_efficient_count_even_past_a_dip() {
     lab.run(|call| takes(1.0 / call.p() / [1.0, 0.9, 0.7, 0.8][call.p().log2() as usize]));
     assert_eq!(lab.recommended(), 8);
     assert!(lab.analysis().series[0].curves[0].advice.unwrap().at_least);
+}
+
+#[test]
+fn jobs_on_different_processors_are_pointed_out() {
+    let mut lab = Lab::new(workers(&[1, 2]), counted(1));
+    lab.site.machine.cpu_model = Some("Rome".into());
+    lab.run(|call| {
+        if call.p() == 1.0 {
+            takes(2.0)
+        } else {
+            ends(Ending::Interrupted, "")
+        }
+    });
+    lab.site.machine.cpu_model = Some("Milan".into());
+    lab.run(|_| takes(1.0));
+    assert!(
+        lab.finding(FindingKind::Hardware)
+            .unwrap()
+            .text
+            .contains("Milan and Rome")
+    );
 }
