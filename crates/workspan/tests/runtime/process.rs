@@ -19,6 +19,7 @@ fn in_child(workers: &str, action: impl FnOnce()) -> String {
             std::thread::current().name().unwrap(),
         ])
         .envs([(CHILD, "1"), ("WORKSPAN_WORKERS", workers)])
+        .env("RUST_BACKTRACE", "0")
         .output()
         .unwrap();
     String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
