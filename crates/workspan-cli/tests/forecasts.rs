@@ -151,6 +151,7 @@ fn compare_says_who_wins_where_and_fails_only_past_a_limit() {
         (1, "--max-slowdown 5%"),
         (0, "--max-slowdown 5% -p 1,2,4"),
         (0, "--max-slowdown 26%"),
+        (0, "--max-slowdown 150%"),
         (1, "--max-efficiency-drop 5%"),
     ] {
         scratch.exits(status, &words(&format!("compare a.csv b.csv {limit}")));

@@ -30,7 +30,7 @@ pub struct Args {
     predict: Option<WorkerList>,
 
     /// Exit 1 if B takes this much longer than A at any count, beyond the noise: 5%
-    #[arg(long, value_name = "FRACTION", value_parser = options::fraction)]
+    #[arg(long, value_name = "FRACTION", value_parser = slowdown)]
     max_slowdown: Option<f64>,
 
     /// Exit 1 if B's efficiency is this much below A's at any count, beyond the noise: 5%
@@ -81,6 +81,14 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// A fraction, or any percentage: unlike an efficiency, a time can change by over 100%.
+fn slowdown(text: &str) -> Result<f64, String> {
+    match text.strip_suffix('%').map(options::positive) {
+        Some(Ok(percent)) => Ok(percent / 100.0),
+        _ => options::fraction(text),
+    }
 }
 
 impl Args {

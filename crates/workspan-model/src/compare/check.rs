@@ -1,9 +1,11 @@
 //! Whether B is worse than A by more than a limit, and by more than noise.
 
+use std::collections::BTreeSet;
+
 use super::pair::ROUNDING;
-use super::{CompareError, Contest, Pair};
-use crate::Workers;
+use super::{CompareError, Contest, Pair, Side};
 use crate::forecast::Basis;
+use crate::{Workers, text};
 
 /// The chance that a check fails, over all its tests, when B is exactly at the limits.
 const FALSE_ALARMS: f64 = 0.05;
@@ -79,9 +81,6 @@ impl Check {
             .flatten()
             .count();
 
-        let lost = |contest: &Contest| {
-            contest.failed[1] && contest.sides[0].is_some_and(|a| a.basis == Basis::Measured)
-        };
         let failure = |(pair, contest): (usize, &Contest)| Breach {
             pair,
             workers: contest.workers,
@@ -89,7 +88,7 @@ impl Check {
             beyond_noise: true,
         };
         let mut breaches: Vec<Breach> = contests()
-            .filter(|(_, contest)| lost(contest))
+            .filter(|(_, contest)| contest.failed[1] && contest.only_a_measured())
             .map(failure)
             .collect();
         if tests == 0 && breaches.is_empty() {
@@ -117,6 +116,25 @@ impl Check {
         }
         Ok(Some(Self { limits, breaches }))
     }
+}
+
+/// Refuses a B that lacks some of what A measured: a study that was cut short must not pass.
+pub(super) fn require_all_of_a(
+    pairs: &[Pair],
+    unpaired: &[(Side, String)],
+) -> Result<(), CompareError> {
+    let curves = unpaired.iter().filter(|(side, _)| *side == Side::A);
+    let curves = text::list(curves.map(|(_, name)| format!("`{name}`")));
+    if !curves.is_empty() {
+        return Err(CompareError::MissingCurves(curves));
+    }
+    let contests = pairs.iter().flat_map(|pair| &pair.contests);
+    let missing = contests.filter(|contest| contest.only_a_measured());
+    let counts: BTreeSet<Workers> = missing.map(|contest| contest.workers).collect();
+    if !counts.is_empty() {
+        return Err(CompareError::MissingCounts(text::list(counts)));
+    }
+    Ok(())
 }
 
 /// The breach, if there is one, and whether it is beyond the noise, if that is known.

@@ -74,6 +74,14 @@ pub enum CompareError {
         "nothing to check: a limit on time needs a worker count that both sides measured, and one on efficiency needs two"
     )]
     NothingToCheck,
+    /// A limit was set, but B lacks these curves of A.
+    #[error("the check is incomplete: only A has {0}; measure that in B too, or take it out of A")]
+    MissingCurves(String),
+    /// A limit was set, but B did not try these counts of A.
+    #[error(
+        "the check is incomplete: only A measured p = {0}; measure that in B too, or choose the counts with -p"
+    )]
+    MissingCounts(String),
     /// A limit was set, but nothing shows how noisy the runs are.
     #[error(
         "a difference at p = {0} cannot be told from noise with one time a side; repeat the runs, or measure three counts or more"
@@ -102,6 +110,9 @@ pub fn compare(a: &Study, b: &Study, request: &Request) -> Result<Comparison, Co
         .map(|couple| Pair::new(couple, request))
         .collect();
     let check = Check::new(&pairs, request.limits)?;
+    if check.as_ref().is_some_and(Check::passed) {
+        check::require_all_of_a(&pairs, &unpaired)?;
+    }
     Ok(Comparison {
         sides,
         pairs,

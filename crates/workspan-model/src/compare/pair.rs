@@ -82,6 +82,13 @@ impl Contest {
             .is_some_and(|basis| basis != Basis::Extrapolated)
     }
 
+    /// Whether A has a measured time and B has none.
+    pub(super) fn only_a_measured(&self) -> bool {
+        let is_measured =
+            |side: Option<Prediction>| side.is_some_and(|s| s.basis == Basis::Measured);
+        self.sides.map(is_measured) == [true, false]
+    }
+
     /// Who has the lower time, whether or not by chance.
     pub fn leader(&self) -> Option<Side> {
         let ratio = self.ratio?.value;
@@ -129,18 +136,21 @@ impl Pair {
         let [a, b] = couple;
         let has_times =
             a.series.measure == b.series.measure && a.series.measure != Measure::Speedup;
-        let tried = couple
-            .iter()
-            .flat_map(|side| &side.curve.points)
-            .map(|point| point.workers);
-        let counts: BTreeSet<Workers> = tried
-            .filter(|_| request.only.is_empty())
-            .chain(request.counts())
-            .collect();
-        let mut contests: Vec<Contest> = counts
-            .into_iter()
-            .map(|workers| Contest::new(couple, workers, has_times))
-            .collect();
+        let contest = |workers| Contest::new(couple, workers, has_times);
+        let tried: BTreeSet<Workers> = a.runs.keys().chain(b.runs.keys()).copied().collect();
+        let mut contests: Vec<Contest> = tried.into_iter().map(contest).collect();
+        // From all the measurements, so that the counts asked about do not move them.
+        let crossings = if has_times {
+            crossings(couple, &contests)
+        } else {
+            Vec::new()
+        };
+        if !request.only.is_empty() {
+            contests.clear();
+        }
+        contests.extend(request.counts().into_iter().map(contest));
+        contests.sort_by_key(|contest| contest.workers);
+        contests.dedup_by_key(|contest| contest.workers);
 
         let baseline = a
             .curve
@@ -148,7 +158,7 @@ impl Pair {
             .map(|(point, _)| point.workers)
             .find(|&workers| b.curve.at(workers).is_some());
         if let Some(baseline) = baseline {
-            let first = Contest::new(couple, baseline, has_times);
+            let first = contest(baseline);
             for contest in contests
                 .iter_mut()
                 .filter(|contest| contest.workers > baseline)
@@ -169,12 +179,8 @@ impl Pair {
             places: [a.place, b.place],
             has_times,
             baseline,
-            crossings: if has_times {
-                crossings(couple, &contests)
-            } else {
-                Vec::new()
-            },
             contests,
+            crossings,
         }
     }
 }

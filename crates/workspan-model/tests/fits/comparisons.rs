@@ -179,6 +179,52 @@ fn a_check_that_cannot_be_made_is_refused() {
     assert!(matches!(error(&b), CompareError::Unlike(_)));
 }
 
+#[test]
+fn the_counts_asked_about_do_not_move_a_crossing() {
+    let a = study(&DOUBLINGS, 2, amdahl);
+    let b = study(&DOUBLINGS, 2, |p| 5.0 + 150.0 / p);
+    let request = Request {
+        only: vec![workers(1), workers(64)],
+        predict: vec![workers(11), workers(64)],
+        ..Request::default()
+    };
+    let narrowed = &compare::compare(&a, &b, &request).unwrap().pairs[0];
+    let counts = narrowed.contests.iter().map(|at| at.workers.get());
+    assert_eq!(Vec::from_iter(counts), [1, 11, 64]);
+    assert_eq!(narrowed.crossings, compared(&a, &b).pairs[0].crossings);
+    assert_close(narrowed.crossings[0].workers, 12.0, 0.02);
+}
+
+#[test]
+fn a_study_that_was_cut_short_does_not_pass() {
+    let (a, b) = (study(&[1, 2, 4, 8], 2, amdahl), study(&[1, 2], 2, amdahl));
+    let passed = |result: Result<Comparison, _>| result.map(|c| c.check.unwrap().passed());
+    assert_eq!(
+        passed(limited(&a, &b, ANY_SLOWDOWN)),
+        Err(CompareError::MissingCounts("4 and 8".into()))
+    );
+    assert_eq!(passed(limited(&b, &a, ANY_SLOWDOWN)), Ok(true));
+    let slower = study(&[1, 2], 2, |p| 2.0 * amdahl(p));
+    assert_eq!(passed(limited(&a, &slower, ANY_SLOWDOWN)), Ok(false));
+    let shared = Request {
+        only: vec![workers(1), workers(2)],
+        limits: ANY_SLOWDOWN,
+        ..Request::default()
+    };
+    assert_eq!(passed(compare::compare(&a, &b, &shared)), Ok(true));
+
+    let mut both = a.clone();
+    both.series.push(Series {
+        name: "sort".into(),
+        ..a.series[0].clone()
+    });
+    assert_eq!(
+        passed(limited(&both, &a, ANY_SLOWDOWN)),
+        Err(CompareError::MissingCurves("`sort`".into()))
+    );
+    assert_eq!(passed(limited(&a, &both, ANY_SLOWDOWN)), Ok(true));
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
