@@ -232,3 +232,25 @@ fn a_real_ninja_build_is_read_from_its_folder() {
     assert_eq!(path[0], "g.h");
     assert_eq!(path[2..], ["objects", "my app", "tool"]);
 }
+
+#[test]
+fn labels_are_shown_beside_opaque_ids() {
+    let dot = r#"digraph { n1 [label="Fetch"]; n1 -> n2 }"#;
+    let result = graph(dot, &[]);
+    assert_eq!(result["critical_path"], json!(["n1", "n2"]));
+    assert_eq!(each(&result["tasks"], "label"), json!(["Fetch", null]));
+    let shown = Scratch::new().write("input", dot).text(&["graph", "input"]);
+    assert!(shown.contains("Fetch (n1) → n2"), "{shown}");
+}
+
+#[test]
+fn rounding_does_not_rank_two_graphs() {
+    let shown = Scratch::new()
+        .write("a", "digraph { a [cost=0.1]; b [cost=0.2]; a -> b }")
+        .write("b", "digraph { a [cost=0.3] }")
+        .text(&["compare", "a", "b"]);
+    assert!(
+        unwrapped(&shown).contains("the same work and the same span"),
+        "{shown}"
+    );
+}

@@ -11,10 +11,20 @@ pub struct NamedGraph {
     pub graph: TaskGraph,
     /// What each task is called.
     pub names: Names,
+    /// What the file shows beside each name. It is empty for none, and may end before the last task.
+    pub labels: Vec<String>,
     /// The unit of the costs, such as "ms", where the file has one.
     pub unit: Option<String>,
     /// What was assumed or left out in reading it, in whole sentences.
     pub notes: Vec<String>,
+}
+
+impl NamedGraph {
+    /// What the file shows for `task`, if that is not its name.
+    pub fn label(&self, task: Task) -> Option<&str> {
+        let label = self.labels.get(task as usize)?;
+        (!label.is_empty()).then_some(label)
+    }
 }
 
 /// The name of each task, all in one allocation.

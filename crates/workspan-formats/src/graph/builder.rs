@@ -1,6 +1,6 @@
 //! What every reader fills in: names, costs and edges, and what became of the odd ones.
 
-use workspan_dag::{GraphError, NamedGraph, Names, Task, TaskGraph};
+use workspan_dag::{GraphError, LARGE_GRAPH, NamedGraph, Names, Task, TaskGraph};
 use workspan_model::text;
 
 use super::costs::{Cost, Costs};
@@ -21,6 +21,7 @@ pub(super) struct Builder {
     /// Whether a weighted edge becomes a task.
     pub(super) edge_costs: bool,
     pub(super) index: Index,
+    labels: Vec<String>,
     edges: Vec<(Task, Task)>,
     weighted_edges: usize,
     /// The names made for them, unlike the others, are not bounded by the size of the file.
@@ -36,6 +37,7 @@ impl Builder {
             notes: Vec::new(),
             edge_costs: false,
             index: Index::new(size),
+            labels: Vec::new(),
             edges: Vec::new(),
             weighted_edges: 0,
             edge_name_bytes: 0,
@@ -77,6 +79,16 @@ impl Builder {
             let (task, name) = (quoted(self.names.get(task)), quoted(name));
             Error::new(format!("task {task} refers to {name}, which is not a task"))
         })
+    }
+
+    /// Labels `task`, unless the graph is so large that labels would only cost memory.
+    pub(super) fn label(&mut self, task: Task, label: impl FnOnce(&str) -> String) {
+        if self.names.count() <= LARGE_GRAPH {
+            self.labels.resize(self.names.count(), String::new());
+            let name = self.names.get(task);
+            let label = Vec::from_iter(label(name).split_whitespace()).join(" ");
+            self.labels[task as usize] = if label == name { String::new() } else { label };
+        }
     }
 
     pub(super) fn edge(&mut self, earlier: Task, later: Task) {
@@ -137,8 +149,10 @@ impl Builder {
             )),
         }
         let graph = TaskGraph::new(costs, self.edges).map_err(|error| explain(&error, &names))?;
+        let labels = (names.count() <= LARGE_GRAPH).then_some(self.labels);
         Ok(NamedGraph {
             graph,
+            labels: labels.unwrap_or_default(),
             names,
             unit,
             notes,

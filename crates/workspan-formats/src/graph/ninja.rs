@@ -39,6 +39,10 @@ impl<'a> Meaning<'a> for Nodes<'a> {
         &["label", "shape"]
     }
 
+    fn is_for_edges(&self, key: usize) -> bool {
+        key == LABEL
+    }
+
     fn node(
         &mut self,
         builder: &mut Builder,

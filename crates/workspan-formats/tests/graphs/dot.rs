@@ -154,3 +154,28 @@ fn faults_are_shown_with_their_line() {
         (&dense, "exceeds the limit"),
     ]);
 }
+
+#[test]
+fn a_label_is_kept_where_it_adds_to_the_id() {
+    let named = read(
+        r#"digraph { node [label="\N"]; a [label="Train\nmodel"]; b [label="b\n5"]
+           c [label=<<b>C</b>>]; d; a -> b [label=7] }"#,
+    );
+    let labels = named.graph.tasks().map(|task| named.label(task));
+    assert_eq!(
+        Vec::from_iter(labels),
+        [Some("Train model"), None, None, None]
+    );
+    assert!(!named.notes.join(" ").contains("edge weight"));
+}
+
+#[test]
+fn an_edges_label_does_not_hide_its_weight() {
+    let options = Options {
+        edge_costs: true,
+        ..Options::default()
+    };
+    let text = "digraph { edge [weight=2, label=x]; a -> b [weight=3, label=y]; b -> c [label=9] }";
+    let graph = read_with(text, options).graph;
+    assert_eq!(graph.tasks().map(|task| graph.cost(task)).sum::<f64>(), 5.0);
+}

@@ -101,3 +101,10 @@ fn the_costs_may_be_in_a_named_column() {
     assert_eq!(outline(&read_with(text, options("p95"))), "a=9");
     assert!(graph::read(text.as_bytes(), &options("p99")).is_err());
 }
+
+#[test]
+fn a_name_beside_the_id_is_a_label() {
+    let named = read("ID,Name,Duration,Predecessors\n1,Dig,2,\n2,Pour,3,1\n");
+    assert_eq!((named.names.get(1), named.label(1)), ("2", Some("Pour")));
+    assert!(!named.notes.join(" ").contains("left out"));
+}

@@ -35,6 +35,9 @@ pub struct Comparison<'a> {
     pub unit: Option<&'a str>,
 }
 
+/// Times that differ by this share are the same costs, added in another order.
+const ROUNDING: f64 = 1e-12;
+
 /// Doublings that reach past the crossing, and past both parallelisms.
 pub fn telling_counts(a: WorkSpan, b: WorkSpan) -> Vec<u32> {
     let beyond = laws::crossing(a, b).map_or(0.0, |crossing| 2.0 * crossing);
@@ -98,7 +101,7 @@ impl Comparison<'_> {
     /// The side with the lower time, unless they tie.
     fn faster(&self, time: impl Fn(&Side<'_>) -> f64) -> Option<usize> {
         let [a, b] = self.sides.each_ref().map(time);
-        (a != b).then_some(usize::from(b < a))
+        ((a - b).abs() > ROUNDING * a).then_some(usize::from(b < a))
     }
 
     fn verdict(&self) -> String {

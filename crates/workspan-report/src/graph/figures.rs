@@ -114,7 +114,7 @@ pub(super) fn diagram(report: GraphReport<'_>) -> Option<Figure> {
     let layout = layout::layered(graph);
     let node = |(task, cell): (Task, _)| Node {
         cell,
-        label: distinctive(report.name(task)),
+        label: distinctive(report.label_or_name(task)),
         detail: report.amount(graph.cost(task)),
         highlighted: path.contains(&task),
         tooltip: tooltip(report, task),

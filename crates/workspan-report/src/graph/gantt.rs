@@ -77,7 +77,7 @@ fn task_boxes(report: GraphReport<'_>, schedule: &Schedule) -> Vec<Extent> {
             start: placed.start,
             end: paths.finish(task, placed.start),
             colour: paths.critical_path().contains(&task).into(),
-            label: distinctive(report.name(task)),
+            label: distinctive(report.label_or_name(task)),
             tooltip: format!(
                 "{}\nstarts at {}",
                 tooltip(report, task),

@@ -46,6 +46,7 @@ struct Stealing {
 #[derive(Serialize)]
 struct TaskJson<'a> {
     name: &'a str,
+    label: Option<&'a str>,
     cost: f64,
     earliest_start: f64,
     slack: f64,
@@ -58,6 +59,7 @@ impl Serialize for GraphReport<'_> {
         let (paths, laws) = (&analysis.paths, analysis.paths.work_span());
         let task = |task: Task| TaskJson {
             name: self.name(task),
+            label: self.named.label(task),
             cost: graph.cost(task),
             earliest_start: paths.earliest_start(task),
             slack: paths.slack(task),

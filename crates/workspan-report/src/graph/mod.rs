@@ -112,8 +112,17 @@ impl<'a> GraphReport<'a> {
         self.named.names.get(task)
     }
 
+    /// For a box in a figure, which has no room for both.
+    fn label_or_name(self, task: Task) -> &'a str {
+        self.named.label(task).unwrap_or(self.name(task))
+    }
+
     fn short_name(self, task: Task) -> String {
-        shortened(self.name(task), 60)
+        let name = self.name(task);
+        match self.named.label(task) {
+            Some(label) => format!("{} ({})", shortened(label, 40), shortened(name, 20)),
+            None => shortened(name, 60),
+        }
     }
 
     fn amount(self, value: f64) -> String {

@@ -56,7 +56,12 @@ pub(super) fn advice(report: GraphReport<'_>) -> String {
 
 pub(super) fn csv(report: GraphReport<'_>) -> String {
     let tasks: Vec<Task> = report.named.graph.tasks().collect();
-    spreadsheet::csv(&table(report, &tasks, |task| report.name(task).into()))
+    let mut table = table(report, &tasks, |task| report.name(task).into());
+    let labels = || tasks.iter().map(|&task| report.named.label(task));
+    if labels().any(|label| label.is_some()) {
+        table = table.column("Label", labels().map(Option::unwrap_or_default));
+    }
+    spreadsheet::csv(&table)
 }
 
 fn table(report: GraphReport<'_>, tasks: &[Task], name: impl Fn(Task) -> String) -> Table {

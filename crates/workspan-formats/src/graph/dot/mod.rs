@@ -17,6 +17,9 @@ pub(super) use parser::{Attribute, Meaning, parse};
 
 const USUAL_KEYS: [&str; 4] = ["weight", "size", "cost", "duration"];
 
+/// The most characters of a label that are read. One default label can reach every node.
+const MAX_LABEL: usize = 200;
+
 /// Which kind of DOT `text` is, if it begins as DOT does.
 pub(super) fn format(text: &str) -> Option<Format> {
     let mut lexer = Lexer::new(text);
@@ -37,9 +40,11 @@ pub(super) fn format(text: &str) -> Option<Format> {
 }
 
 pub(super) fn read(text: &str, options: &Options<'_>) -> Result<NamedGraph, Error> {
-    let keys = options.cost.map_or(USUAL_KEYS.to_vec(), |key| vec![key]);
+    let mut keys = options.cost.map_or(USUAL_KEYS.to_vec(), |key| vec![key]);
+    let used = vec![false; keys.len()];
+    keys.push("label");
     let mut costs = CostAttributes {
-        used: vec![false; keys.len()],
+        used,
         keys,
         sources: Vec::new(),
     };
@@ -63,9 +68,23 @@ pub(super) fn read(text: &str, options: &Options<'_>) -> Result<NamedGraph, Erro
     )
 }
 
+/// What a label adds to the node's `name`. One that is markup, or headed by the name, adds nothing.
+fn label_text(label: &str, name: &str) -> String {
+    let mut label = String::from_iter(label.chars().take(MAX_LABEL));
+    for line_break in ["\\n", "\\l", "\\r"] {
+        label = label.replace(line_break, "\n");
+    }
+    let heading = label.lines().next().unwrap_or_default().trim();
+    if heading == name || label.contains("\\N") || label.trim_start().starts_with('<') {
+        label.clear();
+    }
+    label
+}
+
 struct CostAttributes<'k> {
+    /// Those of a cost, and then `label`.
     keys: Vec<&'k str>,
-    /// Whether each key has given a cost.
+    /// Whether each key of a cost has given one.
     used: Vec<bool>,
     /// The key that each node's cost came from.
     sources: Vec<u8>,
@@ -76,12 +95,20 @@ impl<'a> Meaning<'a> for CostAttributes<'_> {
         &self.keys
     }
 
+    fn is_for_edges(&self, key: usize) -> bool {
+        key < self.used.len()
+    }
+
     fn node(
         &mut self,
         builder: &mut Builder,
         node: Task,
         Attribute { key, value, .. }: &Attribute<'a>,
     ) -> Result<(), Error> {
+        if *key == self.used.len() {
+            builder.label(node, |name| label_text(value, name));
+            return Ok(());
+        }
         self.sources.resize(builder.names.count(), 0);
         let source = usize::from(self.sources[node as usize]);
         // This is how Graphviz itself writes that a default does not apply.

@@ -27,6 +27,9 @@ pub(in crate::graph) trait Meaning<'a> {
     /// The attributes that matter, in any case. All others are skipped.
     fn keys(&self) -> &[&str];
 
+    /// Whether the attribute with this key matters on an edge too.
+    fn is_for_edges(&self, key: usize) -> bool;
+
     fn node(
         &mut self,
         builder: &mut Builder,
@@ -169,7 +172,7 @@ impl<'a, M: Meaning<'a>> Parser<'a, '_, M> {
             if kind == "node" {
                 scope.node_defaults.retain(|old| old.key != attribute.key);
                 scope.node_defaults.push(attribute);
-            } else if kind == "edge" {
+            } else if kind == "edge" && self.meaning.is_for_edges(attribute.key) {
                 scope.edge_default = Some(attribute);
             }
         }
@@ -177,21 +180,16 @@ impl<'a, M: Meaning<'a>> Parser<'a, '_, M> {
     }
 
     /// Joins each operand from `base` on to the next.
-    fn edges(
-        &mut self,
-        base: usize,
-        mut own: Vec<Attribute<'a>>,
-        offset: usize,
-    ) -> Result<(), Error> {
+    fn edges(&mut self, base: usize, own: Vec<Attribute<'a>>, offset: usize) -> Result<(), Error> {
         for operand in &self.operands[base..] {
             if let Operand::Subgraph(scope) = *operand {
                 self.scopes[scope].members.sort();
                 self.scopes[scope].members.dedup();
             }
         }
-        let own = own.pop();
+        let own = own.iter().rfind(|own| self.meaning.is_for_edges(own.key));
         let mut inherited = (self.open.iter().rev()).flat_map(|&s| &self.scopes[s].edge_default);
-        let attribute = own.as_ref().or_else(|| inherited.next());
+        let attribute = own.or_else(|| inherited.next());
         let locate = |error| {
             self.tokens
                 .locate(error, attribute.map_or(offset, |a| a.offset))

@@ -143,6 +143,11 @@ impl<'a> Sheet<'a> {
         Ok(builder)
     }
 
+    /// A second column of names, such as `name` beside `id`.
+    fn labels(&self, names: usize) -> Option<usize> {
+        self.columns.with(Role::Name).find(|&other| other != names)
+    }
+
     /// The line of a last row that only sums up the others.
     fn total_line(&self, names: usize, cost: impl Fn(&Row<'a>) -> Option<f64>) -> Option<usize> {
         let last = self.rows().last()?;
@@ -192,6 +197,9 @@ impl<'a> Sheet<'a> {
             return builder.new_task(name).map(drop);
         }
         let task = builder.task(name);
+        if let Some(column) = self.labels(names).filter(|_| !repeated) {
+            builder.label(task, |_| row.get(column).into());
+        }
         let left_blank = self.cost.is_some_and(|column| row.get(column).is_empty());
         let Some(cost) = cost.filter(|_| !(repeated && left_blank)).transpose()? else {
             return Ok(());
@@ -238,7 +246,7 @@ impl<'a> Sheet<'a> {
             let filled = || cells().filter(|cell| Cell::read(cell, None) != Cell::Missing);
             if role.is_link()
                 || column == names
-                || Some(column) == self.cost
+                || [self.cost, self.labels(names)].contains(&Some(column))
                 || filled().next().is_none()
             {
                 continue;
