@@ -266,6 +266,7 @@ fn bad_input_gets_a_message_and_no_number() {
             "    n^2 lgo n\n        ^",
         ),
         ("model -n 1 --parallel n --overhead -p", "`-p` is -2.00"),
+        ("amdahl --serial 0.1 --overhead -p -p 2", "-2.00 at p = 2,"),
         (&nested, "nest at most"),
         ("isoefficiency floyd --efficiency 1", "lower one"),
         (

@@ -33,9 +33,9 @@ pub enum LawError {
     Unpaired((Quantity, usize), (Quantity, usize)),
     /// A formula whose value cannot be a time or an amount.
     #[error(
-        "`{formula}` is {} at n = {}, p = {}, where it must be positive and finite",
+        "`{formula}` is {} at {}p = {}, where it must be positive and finite",
         if value.is_nan() { "undefined".into() } else { text::number(*value) },
-        text::exact(*size),
+        size.map(|size| format!("n = {}, ", text::exact(size))).unwrap_or_default(),
         text::exact(*workers)
     )]
     Meaningless {
@@ -43,8 +43,8 @@ pub enum LawError {
         formula: String,
         /// Its value.
         value: f64,
-        /// `n`.
-        size: f64,
+        /// `n`, where it matters.
+        size: Option<f64>,
         /// `p`.
         workers: f64,
     },
@@ -54,11 +54,16 @@ pub enum LawError {
 }
 
 impl LawError {
-    pub(crate) fn meaningless(formula: impl ToString, value: f64, size: f64, workers: f64) -> Self {
+    pub(crate) fn meaningless(
+        formula: impl ToString,
+        value: f64,
+        size: impl Into<Option<f64>>,
+        workers: f64,
+    ) -> Self {
         Self::Meaningless {
             formula: formula.to_string(),
             value,
-            size,
+            size: size.into(),
             workers,
         }
     }

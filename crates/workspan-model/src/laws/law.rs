@@ -4,7 +4,7 @@ use workspan_dag::WorkSpan;
 
 use super::search::{self, MAX_WORKERS};
 use super::{LawError, Quantity, Values, amdahl, gustafson, usl, usl_peak, weak_scaling};
-use crate::formula::Formula;
+use crate::formula::{Formula, Variable};
 
 /// A relation between the worker count and the speedup.
 #[derive(Debug, Clone, PartialEq)]
@@ -196,7 +196,10 @@ impl Model {
 fn duration(formula: &Formula, size: f64, workers: f64) -> Result<f64, LawError> {
     match formula.at(size, workers) {
         value if value >= 0.0 && value.is_finite() => Ok(value),
-        value => Err(LawError::meaningless(formula, value, size, workers)),
+        value => {
+            let size = formula.uses(Variable::Size).then_some(size);
+            Err(LawError::meaningless(formula, value, size, workers))
+        }
     }
 }
 

@@ -62,7 +62,7 @@ fn peak(subject: &Subject<'_>) -> Option<String> {
     let (count, speedup) = (count(peak.workers), peak.speedup.describe(factor));
     Some(match peak.basis {
         Basis::Measured => {
-            format!("No count is forecast to beat the {count} that were measured, at {speedup}.")
+            format!("No count is forecast to beat the speedup measured on {count}, {speedup}.")
         }
         _ => format!("The forecast peaks near {count}, at {speedup}."),
     })

@@ -10,6 +10,8 @@ use crate::chart::{Axis, Chart, Dot, Figure, Graphic, Line, Quantity, Spacing, S
 
 /// A curve is drawn at least up to this worker count.
 const LEAST_EXTENT: f64 = 4.0;
+/// And up to this one, where the question sets no end.
+const OPEN_EXTENT: f64 = 1024.0;
 /// A line is drawn through at most this many worker counts.
 const STEPS: u32 = 96;
 /// The spectrum labels about this many worker counts on a curve, or half as many on each of several.
@@ -77,8 +79,14 @@ impl<'a> Plot<'a> {
     fn of(family: &'a Family<'a>) -> Self {
         let curves = Vec::from_iter(family.shown().filter(|curve| !curve.is_unsolved()));
         let counts = curves.iter().flat_map(|curve| &curve.points);
-        let counts = counts.map(|point| point.workers).filter(|p| p.is_finite());
-        let extent = counts.reduce(f64::max).unwrap_or(1024.0).max(LEAST_EXTENT);
+        let counts = counts.map(|point| match point.workers {
+            f64::INFINITY => OPEN_EXTENT,
+            count => count,
+        });
+        let extent = counts
+            .reduce(f64::max)
+            .unwrap_or(OPEN_EXTENT)
+            .max(LEAST_EXTENT);
         Self {
             family,
             curves,

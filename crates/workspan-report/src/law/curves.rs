@@ -174,7 +174,12 @@ impl<'a> Family<'a> {
         let solutions = self.curves.iter().filter_map(|curve| curve.solution);
         let mut table = self.keys("solutions", self.curves.iter());
         if let Some(first) = solutions.clone().next() {
-            let targets = solutions.clone().map(|s| Cell::Exact(s.target.1));
+            let targets = solutions.clone().map(|solution| match solution.target {
+                (Quantity::Deadline, time) if self.curves[0].law != Law::WorkSpan => {
+                    Cell::Time(Seconds(time))
+                }
+                (_, target) => Cell::Exact(target),
+            });
             let outcomes = solutions.clone().map(|solution| match solution.outcome {
                 Outcome::AtLeast(_) => "at least",
                 Outcome::AtMost(_) => "at most",
