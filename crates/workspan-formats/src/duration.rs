@@ -24,7 +24,16 @@ pub enum Unit {
 const SPELLINGS: [(Unit, &[&str]); 7] = [
     (
         Unit::Nanoseconds,
-        &["nanoseconds", "ns", "nanosecond", "nsec", "nsecs", "nanos"],
+        &[
+            "nanoseconds",
+            "ns",
+            "nanosecond",
+            "nsec",
+            "nsecs",
+            "nanos",
+            "nanosec",
+            "nanosecs",
+        ],
     ),
     (
         Unit::Microseconds,
@@ -40,6 +49,7 @@ const SPELLINGS: [(Unit, &[&str]); 7] = [
             "μsec",
             "micros",
             "microsec",
+            "microsecs",
         ],
     ),
     (
@@ -52,6 +62,7 @@ const SPELLINGS: [(Unit, &[&str]); 7] = [
             "msecs",
             "millis",
             "millisec",
+            "millisecs",
         ],
     ),
     (Unit::Seconds, &["seconds", "s", "second", "sec", "secs"]),

@@ -1,7 +1,7 @@
 //! From text to rows of cells: delimited, Markdown, or columns set apart by whitespace.
 
 use super::sections::Sections;
-use super::{Cell, DecimalMark, Error, Table, aligned};
+use super::{Cell, DecimalMark, Error, Table, aligned, pairs};
 
 /// How many lines with a digit decide the layout.
 const SAMPLE: usize = 200;
@@ -12,6 +12,9 @@ const SAMPLE_CELLS: usize = 100;
 pub fn parse(text: &str) -> Result<Vec<Table>, Error> {
     if text.contains('\0') {
         return Err(Error::Binary);
+    }
+    if pairs::is_pairs(text) {
+        return Ok(vec![pairs::read(text)?]);
     }
 
     let mut sections = Sections::default();

@@ -6,6 +6,7 @@
 mod aligned;
 mod cell;
 mod layout;
+mod pairs;
 mod sections;
 mod workbook;
 

@@ -136,6 +136,18 @@ impl Sections {
 
     pub fn finish(mut self) -> Vec<Table> {
         self.table.mark = self.mark;
+        // Under a sole table, a note such as `All times in ms` is the far end of its caption.
+        if self.done.is_empty() {
+            let notes = self.pending.into_iter().map(|words| words.text);
+            let gives_unit = |note: &String| {
+                let last = note
+                    .trim_end_matches(['.', ')', '*'])
+                    .rsplit([' ', '('])
+                    .next();
+                note.to_lowercase().contains("time") && last.and_then(Unit::named).is_some()
+            };
+            self.table.caption.splice(..0, notes.filter(gives_unit));
+        }
         self.done.push(self.table);
         self.done.retain(|table| table.rows().len() > 0);
         self.done

@@ -2,8 +2,9 @@
 
 use workspan_model::{WorkerUnit, text};
 
-use super::names::{self, Name, Role};
+use super::names::{Name, Role};
 use super::sheet::{Sheet, quoted};
+use super::status::Status;
 use super::{Error, Kind};
 use crate::table::{Cell, DecimalMark, Table};
 
@@ -205,11 +206,14 @@ fn role(sheet: &Sheet, column: usize, name: &Name) -> Role {
             _ => None,
         });
     match role {
-        Role::Status
-            if sample(table, column)
-                .any(|text| succeeded(name, text) || names::failure(text).is_some()) =>
+        _ if Status::of(name, sample(table, column)).is_some() => Role::Status,
+        Role::Measured(Kind::Time) if name.unit().is_none() && are_timestamps(table, column) => {
+            Role::Aside
+        }
+        Role::Series | Role::Unknown
+            if sample(table, column).all(|text| Name::new(text).is_numbered_run()) =>
         {
-            role
+            Role::Aside
         }
         Role::Series if by_cells == Some(Role::Workers) => Role::Workers,
         Role::Series | Role::Unit | Role::Aside => role,
@@ -229,19 +233,12 @@ fn role(sheet: &Sheet, column: usize, name: &Name) -> Role {
     }
 }
 
-/// Whether a cell in a column of this name says that its run succeeded.
-pub(super) fn succeeded(name: &Name, cell: &str) -> bool {
-    let number = || {
-        if name.has("success succeeded ok passed valid") {
-            "1"
-        } else {
-            "0"
-        }
-    };
-    names::is_in(
-        "ok completed complete success succeeded successful done finished pass passed true yes 0:0",
-        cell,
-    ) || matches!(cell, "0" | "1") && cell == number()
+/// Whether a column counts the seconds since 1970, as `time` does in many logs.
+fn are_timestamps(table: &Table, column: usize) -> bool {
+    let mut numbers = sample(table, column).map(|text| text.parse().unwrap_or(0.0));
+    numbers.next().is_some_and(|first: f64| {
+        (1e9..3e9).contains(&first) && numbers.all(|number| (number / first - 1.0).abs() < 0.01)
+    })
 }
 
 pub(super) fn sample(table: &Table, column: usize) -> impl Iterator<Item = &str> + Clone {

@@ -2,12 +2,16 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::sheet::Sheet;
+use super::names::Name;
+use super::sheet::{Sheet, quoted};
 use super::{Error, join, names};
 use crate::table::{self, Cell, DecimalMark, Table};
 
 /// The most series in one table.
 pub(super) const MAX_SERIES: usize = 10_000;
+
+/// More machines than this are a cluster's nodes, and not a comparison.
+const FEW: usize = 4;
 
 /// The rows of a sheet, sorted into series.
 pub(super) struct Groups<'a> {
@@ -84,6 +88,19 @@ impl<'a> Groups<'a> {
             && self.tells_apart(filled_down(table, column))
     }
 
+    /// Whether a column has a few values, and each was tried at every worker count.
+    pub fn is_crossed(&self, column: usize) -> bool {
+        let mut counts: FxHashMap<&str, FxHashSet<&str>> = FxHashMap::default();
+        for (value, workers) in filled_down(&self.sheet.table, column).zip(self.workers()) {
+            counts.entry(value).or_default().insert(workers);
+            if counts.len() > FEW {
+                return false;
+            }
+        }
+        let sets: Vec<_> = counts.into_values().collect();
+        sets.len() > 1 && sets[0].len() > 1 && sets.array_windows().all(|[a, b]| a == b)
+    }
+
     /// Splits the series by block, if the blocks time the same points or each has a title.
     pub fn split_blocks(&mut self) -> Result<bool, Error> {
         let sheet = self.sheet;
@@ -103,6 +120,30 @@ impl<'a> Groups<'a> {
             })?;
         }
         Ok(splits)
+    }
+
+    /// Refuses to take `4` and `4 (HT)` for repeats. `4 (again)` is one.
+    pub fn check_remarks(&self) -> Result<(), Error> {
+        let is_setting = |cell: &str| {
+            cell.ends_with(')') && !Name::new(cell).has("again rerun repeat run trial")
+        };
+        if !self.workers().any(is_setting) {
+            return Ok(());
+        }
+        let mut seen = FxHashMap::default();
+        for (cell, group) in self.workers().zip(&self.of_row) {
+            let count = cell.split('(').next().unwrap_or_default().trim();
+            let cell = if is_setting(cell) { cell } else { count };
+            let first = *seen.entry((group, count)).or_insert(cell);
+            if first != cell {
+                return Err(Error::Ambiguous(format!(
+                    "{} and {} are one worker count; give --series-column none if they are repeats, or put the remark in a `series` column",
+                    quoted(first),
+                    quoted(cell)
+                )));
+            }
+        }
+        Ok(())
     }
 
     fn workers(&self) -> impl Iterator<Item = &'a str> + use<'a> {

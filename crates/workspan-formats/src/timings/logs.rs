@@ -1,9 +1,12 @@
 //! The logs of a program's runs, read with one pattern for the workers and one for the time.
 
+use std::sync::LazyLock;
+
 use regex::Regex;
 use workspan_model::study::Study;
 use workspan_model::text;
 
+use super::names::{Name, Role};
 use super::sheet::{Sheet, quoted};
 use super::{Error, Options};
 use crate::input;
@@ -23,7 +26,10 @@ pub struct Logs<'a> {
 impl<'a> Logs<'a> {
     /// The first group of `workers_from` is the worker count, in a log or else in its name.
     pub fn new(workers_from: &'a Regex, time_from: &'a TimeFrom) -> Self {
-        let mut sheet = Sheet::of("program", ["workers", "seconds", "status"]);
+        let mut sheet = Sheet::of(
+            "program",
+            ["workers", "seconds", "status", "file", "setting"],
+        );
         (sheet.workers, sheet.listed) = (Some(0), true);
         Self {
             workers_from,
@@ -74,7 +80,10 @@ impl<'a> Logs<'a> {
                     ]
                 }
             };
-            self.sheet.table.push(self.names.len(), cells);
+            self.sheet.table.push(
+                self.names.len(),
+                cells.into_iter().chain(labels(name, count)),
+            );
         }
     }
 
@@ -113,7 +122,23 @@ impl<'a> Logs<'a> {
             ..Options::default()
         };
         let mut study = super::study(title, vec![self.sheet], &options)?;
+        if study.series.len() > 1 {
+            reading += "; series by the names of the logs";
+        }
         study.method.readings = vec![reading + "."];
         Ok(study)
     }
+}
+
+/// What may tell a log's program from another's: its path without the numbers, and the sizes in it.
+/// Other numbers are counts, repeats and job numbers.
+fn labels(path: &str, count: &str) -> [String; 2] {
+    static NUMBER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("([A-Za-z]*)([=_-]?)([0-9]+)").expect("a valid pattern"));
+    let sizes = NUMBER
+        .captures_iter(path)
+        .filter(|groups| &groups[3] != count && Name::new(&groups[1]).role() == Role::Size)
+        .map(|groups| groups[0].to_owned());
+    let sizes: Vec<String> = sizes.collect();
+    [NUMBER.replace_all(path, "$1$2*").into(), sizes.join(", ")]
 }

@@ -1,12 +1,11 @@
 //! Which columns hold the measurements, and whether those are times, rates or speedups.
 
-use super::columns::{Columns, SAMPLE, is_numeric, number, prefer, sample};
+use super::columns::{Columns, SAMPLE, is_numeric, prefer, sample};
 use super::names::{Name, Role};
+use super::sheet::quoted;
+use super::trend::{self, Trend};
 use super::{Error, Kind, Options};
 use crate::table::Cell;
-
-/// By how much unnamed values must fall or rise with the workers for that to be evidence.
-const CLEAR_TREND: f64 = 1.3;
 
 /// The columns of measurements.
 pub(super) struct Values {
@@ -50,8 +49,9 @@ impl Columns<'_> {
                     });
                     let all: Vec<usize> = columns.iter().copied().take(10).collect();
                     prefer(&mut columns, |column| {
-                        !all.iter()
-                            .any(|&total| self.is_share(column, total, workers))
+                        !all.iter().any(|&total| {
+                            trend::is_share(&self.sheet.table, column, total, workers)
+                        })
                     });
                 }
                 Kind::Speedup => {}
@@ -89,7 +89,7 @@ impl Columns<'_> {
     }
 
     /// Columns whose names do not say what they hold. It takes a caption, or for a name that hides
-    /// nothing (`Total`, none at all) a clear fall, for them to be read without a flag.
+    /// nothing (`Total`, none at all) the fall of a time, for them to be read without a flag.
     fn unnamed_values(&self, workers: usize, mut columns: Vec<usize>) -> Result<Values, Error> {
         let table = &self.sheet.table;
         let mut neutral = !columns.is_empty();
@@ -105,22 +105,24 @@ impl Columns<'_> {
             )));
         }
         let caption = Name::of_caption(&table.caption);
-        let trends = || {
-            columns
-                .iter()
-                .take(SAMPLE)
-                .map(|&column| self.trend(column, workers))
-        };
-        // Values that start at exactly 1 are ratios.
-        let fall = trends().all(|(first, last)| first > last * CLEAR_TREND && first != 1.0);
-        let rise = trends().all(rises);
+        let trends: Vec<Trend> = columns
+            .iter()
+            .take(SAMPLE)
+            .map(|&column| self.trend(column, workers))
+            .collect();
+        let (fall, rise) = (
+            trends.iter().all(Trend::falls),
+            trends.iter().all(Trend::rises),
+        );
         let distinct = !table.header.is_empty() || columns.len() == 1;
         let (kind, reason) = match *caption.kinds().as_slice() {
             [Some(Kind::Time)] if distinct && (fall || caption.stated_unit().is_some()) => {
                 (Kind::Time, "as the caption says")
             }
             [Some(kind)] if distinct && kind != Kind::Time && rise => (kind, "as the caption says"),
-            [] if neutral && fall => (Kind::Time, "as they fall with more workers"),
+            [] if neutral && trends.iter().all(Trend::falls_like_a_time) => {
+                (Kind::Time, "as they fall in step with the workers")
+            }
             _ => return Err(self.time_or_rate(&columns)),
         };
         self.best_of(kind, columns, reason)
@@ -131,7 +133,7 @@ impl Columns<'_> {
         let has_unit = |cell| matches!(Cell::read(cell, None), Cell::Time(_));
         !self.names[column].is_surely_time()
             && !sample(&self.sheet.table, column).any(has_unit)
-            && rises(self.trend(column, workers))
+            && self.trend(column, workers).rises()
     }
 
     fn time_or_rate(&self, columns: &[usize]) -> Error {
@@ -164,8 +166,8 @@ impl Columns<'_> {
             return Ok(());
         };
         let [times, rates] = [time, rate].map(|column| self.trend(column, workers));
-        let work_ratio = (times.1 * rates.1) / (times.0 * rates.0);
-        if work_ratio.max(work_ratio.recip()) > CLEAR_TREND {
+        let work_ratio = times.growth() * rates.growth();
+        if work_ratio.max(work_ratio.recip()) > trend::CLEAR {
             return Err(Error::Ambiguous(format!(
                 "{} give different speedups; choose with {} or {}",
                 self.list(&[time, rate]),
@@ -176,45 +178,67 @@ impl Columns<'_> {
         Ok(())
     }
 
-    /// A column's numbers with their worker counts.
-    fn pairs(&self, column: usize, workers: usize) -> impl Iterator<Item = (f64, f64)> + Clone {
-        let table = &self.sheet.table;
-        let marks = [workers, column].map(|column| table.decimal_mark(column));
-        table.rows().filter_map(move |row| {
-            Some((
-                number(row.get(workers), marks[0])?,
-                number(row.get(column), marks[1])?,
-            ))
+    /// Refuses one column for several quantities, which a label such as `throughput` tells apart.
+    pub fn check_for_mixture(&self, values: &Values) -> Result<(), Error> {
+        if matches!(self.names[values.columns[0]].role(), Role::Measured(_)) {
+            return Ok(());
+        }
+        for column in [Role::Unknown, Role::Series]
+            .into_iter()
+            .flat_map(|role| self.with(role))
+        {
+            let mut kinds =
+                sample(&self.sheet.table, column).filter_map(|label| {
+                    match Name::new(label).role() {
+                        Role::Measured(kind) if !Cell::is_value(label) => Some((kind, label)),
+                        _ => None,
+                    }
+                });
+            if let Some(first) = kinds.next()
+                && let Some(other) = kinds.find(|other| other.0 != first.0)
+            {
+                return Err(Error::Unusable(format!(
+                    "{} holds both {} and {}; keep the rows of one, or give each a column of its own",
+                    self.sheet.column_name(values.columns[0]),
+                    quoted(first.1),
+                    quoted(other.1)
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the serial program's times out of the running. Beside a total, or if it is much the
+    /// shorter, a `serial time` is a phase instead.
+    pub fn claim_reference(&mut self, workers: usize) -> Option<Values> {
+        let times = self.with(Role::Measured(Kind::Time));
+        let (serial, others): (Vec<usize>, Vec<usize>) = times
+            .iter()
+            .partition(|&&column| self.names[column].is_serial_time());
+        let (&[column], &[other, ..]) = (serial.as_slice(), others.as_slice()) else {
+            return None;
+        };
+        let trend = self.trend(column, workers);
+        if self
+            .names
+            .iter()
+            .any(|name| name.has("total overall") && name.is_whole())
+            || self.names[column].unit() != self.names[other].unit()
+            || trend.falls()
+            || 2.0 * trend.first() < self.trend(other, workers).first()
+        {
+            return None;
+        }
+        self.roles[column] = Role::Aside;
+        Some(Values {
+            kind: Kind::Time,
+            columns: serial,
+            reason: "",
         })
     }
 
-    /// The geometric mean of a column at the fewest workers, and at the most.
-    fn trend(&self, column: usize, workers: usize) -> (f64, f64) {
-        let pairs = self
-            .pairs(column, workers)
-            .filter(|&(_, value)| value > 0.0);
-        let mean_at = |pick: fn(f64, f64) -> f64| {
-            let count = pairs.clone().map(|(count, _)| count).reduce(pick);
-            let logs = pairs
-                .clone()
-                .filter(|pair| Some(pair.0) == count)
-                .map(|(_, value)| value.ln());
-            let (sum, terms) = logs.fold((0.0, 0.0), |(sum, terms), log| (sum + log, terms + 1.0));
-            f64::exp(sum / terms)
-        };
-        (mean_at(f64::min), mean_at(f64::max))
-    }
-
-    /// Whether one column is another divided among the workers, to three printed digits.
-    fn is_share(&self, share: usize, total: usize, workers: usize) -> bool {
-        let mut rows = self
-            .pairs(share, workers)
-            .zip(self.pairs(total, workers))
-            .take(SAMPLE)
-            .peekable();
-        share != total
-            && rows.peek().is_some()
-            && rows.all(|((count, share), (_, total))| (share * count / total - 1.0).abs() < 0.02)
+    pub fn trend(&self, column: usize, workers: usize) -> Trend {
+        Trend::of(&self.sheet.table, column, workers)
     }
 
     /// Takes the columns that the options give out of the running.
@@ -232,8 +256,4 @@ impl Columns<'_> {
             reason: "",
         }))
     }
-}
-
-fn rises((first, last): (f64, f64)) -> bool {
-    first * CLEAR_TREND < last
 }

@@ -2,13 +2,14 @@
 
 use workspan_model::{WorkerUnit, text};
 
-use super::columns::{Columns, varies};
+use super::columns::{Columns, sample, varies};
 use super::groups::Groups;
 use super::measured::Values;
-use super::names::{Name, Role};
+use super::names::Role;
 use super::sheet::Sheet;
+use super::status::Status;
 use super::values::ValueColumn;
-use super::{Error, Kind, Options, labels};
+use super::{Error, Kind, Options, labels, weak};
 use crate::duration::Unit;
 use crate::table;
 
@@ -23,7 +24,11 @@ pub(super) struct Plan<'a> {
     pub groups: Groups<'a>,
     pub kind: Kind,
     pub values: Vec<ValueColumn<'a>>,
-    pub statuses: Vec<(usize, Name)>,
+    /// The column of the serial program's times, if there is one.
+    pub reference: Option<ValueColumn<'a>>,
+    /// Why it is weak scaling whatever its sizes are, as a clause.
+    pub weak: Option<String>,
+    pub statuses: Vec<(usize, Status)>,
     /// Columns such as `run`, in which a word such as `mean` marks a summary of other rows.
     pub markers: Vec<usize>,
     /// The columns of CPU time in user mode and in the kernel.
@@ -113,19 +118,28 @@ impl<'a> Plan<'a> {
             Some(given) => Some(columns.claim(given)?),
             None => columns.size(),
         };
+        let reference = options
+            .values
+            .is_none()
+            .then(|| columns.claim_reference(workers))
+            .flatten();
         let values = given_values.map_or_else(|| columns.values(workers), Ok)?;
-        if options.values.is_none()
-            && !options.weak
-            && !size.is_some_and(|size| varies(&sheet.table, size))
-        {
-            columns.check_against_rate(&values, workers)?;
+        columns.check_for_mixture(&values)?;
+        let weak = weak::evidence(&columns, options);
+        let mut groups = Groups::new(sheet, workers, size);
+        if !options.weak && weak.is_none() && !size.is_some_and(|size| varies(&sheet.table, size)) {
+            if options.values.is_none() {
+                columns.check_against_rate(&values, workers)?;
+            }
+            if options.size_column.is_none() && values.kind == Kind::Time {
+                weak::check_for_size(&columns, &groups, values.columns[0], workers)?;
+            }
         }
         values
             .columns
             .iter()
             .for_each(|&column| columns.roles[column] = Role::Measured(values.kind));
 
-        let mut groups = Groups::new(sheet, workers, size);
         let series = split(&mut groups, &columns, &given_series, options)?;
         let readers = ValueColumn::all(&columns, &values, unit, options)?;
         let from_column = || format!("{} from {}", unit.plural(), sheet.column_name(workers));
@@ -133,6 +147,7 @@ impl<'a> Plan<'a> {
             sheet.workers_note.clone().unwrap_or_else(from_column),
             describe(sheet, &values, &readers),
         ];
+        clauses.extend(passed_over(&columns, &values).filter(|_| options.values.is_none()));
         clauses.extend(size.map(|size| format!("sizes from {}", sheet.column_name(size))));
         if !series.is_empty() {
             clauses.push(format!("series by {}", text::list(series)));
@@ -154,10 +169,20 @@ impl<'a> Plan<'a> {
             groups,
             kind: values.kind,
             values: readers,
+            reference: match reference {
+                Some(reference) => ValueColumn::all(&columns, &reference, unit, options)?.pop(),
+                None => None,
+            },
+            weak,
             statuses: columns
                 .with(Role::Status)
                 .into_iter()
-                .map(|column| (column, columns.names[column].clone()))
+                .filter_map(|column| {
+                    Some((
+                        column,
+                        Status::of(&columns.names[column], sample(&sheet.table, column))?,
+                    ))
+                })
                 .collect(),
             markers: [columns.with(Role::Aside), columns.with(Role::Unknown)]
                 .concat()
@@ -205,11 +230,26 @@ fn split(
                 used.push(sheet.column_name(column));
             }
         }
+        for column in columns.with(Role::Aside) {
+            // A cluster hands out hosts at random. One that ran the whole study was chosen.
+            if columns.names[column].is_only("host hostname name") && groups.is_crossed(column) {
+                groups.split_by(column)?;
+                used.push(sheet.column_name(column));
+            }
+        }
         if groups.split_blocks()? {
             used.push("block".into());
         }
+        groups.check_remarks()?;
     }
     Ok(used)
+}
+
+/// A clause on further times, which may be another program's and not the phases that they seem.
+fn passed_over(columns: &Columns<'_>, values: &Values) -> Option<String> {
+    let mut others = columns.with(Role::Measured(Kind::Time));
+    others.retain(|column| !values.columns.contains(column) && !columns.names[*column].is_whole());
+    (!others.is_empty()).then(|| format!("did not use {}", columns.list(&others)))
 }
 
 fn describe(sheet: &Sheet, values: &Values, readers: &[ValueColumn<'_>]) -> String {

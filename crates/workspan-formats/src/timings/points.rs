@@ -4,6 +4,8 @@ use rustc_hash::FxHashMap;
 use workspan_model::study::{Point, Run, Series, Summary};
 use workspan_model::{Seconds, Workers};
 
+use super::names;
+
 /// A lone mean is not a run, and gives no interval.
 pub(super) fn summarise(point: &mut Point) {
     if let [run] = point.runs.as_slice() {
@@ -17,16 +19,17 @@ pub(super) fn summarise(point: &mut Point) {
     }
 }
 
+/// The time of a point's first run, or else its summary.
+pub(super) fn first_time(point: &Point) -> Option<Seconds> {
+    let run = point.runs.first().map(|run| run.time);
+    run.or(point.summary.map(|summary| summary.time))
+}
+
 /// Speedups are over one worker, unless the first is 1, or one worker's is not.
 pub(super) fn add_baselines(series: &mut Series) {
     let mut firsts: FxHashMap<Option<u64>, (Workers, Seconds)> = FxHashMap::default();
     for point in &series.points {
-        if let Some(time) = point
-            .runs
-            .first()
-            .map(|run| run.time)
-            .or(point.summary.map(|summary| summary.time))
-        {
+        if let Some(time) = first_time(point) {
             let first = firsts
                 .entry(point.size.map(f64::to_bits))
                 .or_insert((point.workers, time));
@@ -48,6 +51,33 @@ pub(super) fn add_baselines(series: &mut Series) {
             &mut series.points
         };
         merge(points, vec![baseline]);
+    }
+}
+
+/// Makes a serial program under a name of its own the reference of all the others, and drops the
+/// series without points. Of several serial programs, none is known to fit a given series.
+pub(super) fn share_reference(all: &mut Vec<Series>) {
+    let has_others = all.len() > 1;
+    for series in all
+        .iter_mut()
+        .filter(|series| has_others && names::is_reference(&series.name))
+    {
+        if series
+            .points
+            .iter()
+            .all(|point| point.workers == Workers::ONE)
+        {
+            series.reference.append(&mut series.points);
+        }
+    }
+    let mut alone: Vec<Series> = all
+        .extract_if(.., |series| series.points.is_empty())
+        .collect();
+    alone.retain(|series| !series.reference.is_empty());
+    if let [serial] = alone.as_slice() {
+        for series in all.iter_mut().filter(|series| series.reference.is_empty()) {
+            series.reference.clone_from(&serial.reference);
+        }
     }
 }
 

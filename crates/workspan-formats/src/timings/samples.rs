@@ -1,14 +1,14 @@
 //! From the rows of a sheet to the points of its series.
 
 use rustc_hash::FxHashMap;
-use workspan_model::study::{Failure, FailureKind, Measure, Point, Run, Scaling, Series, Usage};
+use workspan_model::study::{Failure, Measure, Point, Run, Scaling, Series, Usage};
 use workspan_model::{Seconds, Workers, text};
 
-use super::columns::succeeded;
+use super::columns::SAMPLE;
 use super::groups::{MAX_SERIES, filled_down};
 use super::names::{self, Name};
 use super::plan::{self, Plan};
-use super::points::{add_baselines, summarise};
+use super::points::{add_baselines, share_reference, summarise};
 use super::sheet::{Sheet, quoted};
 use super::values::{self, SAY_MARK, Value, ValueColumn};
 use super::{Error, Options, Part, join, weak};
@@ -57,7 +57,11 @@ pub(super) fn read(sheet: &mut Sheet, options: &Options) -> Result<Part, Error> 
     clauses.extend(plan.clauses.iter().chain(&sheet.notes).cloned());
     let has_reference = series.iter().any(|series| !series.reference.is_empty());
     clauses.extend(has_reference.then(|| "with a serial reference".into()));
-    clauses.extend(weak::settle(&mut series, options.weak)?);
+    clauses.extend(weak::settle(
+        &mut series,
+        options.weak,
+        plan.weak.as_deref(),
+    )?);
     clauses.extend(left_out);
     Ok(Part {
         name: sheet.name(),
@@ -140,12 +144,18 @@ impl<'a> Reader<'a> {
             self.leave_out(SUMMARY, row);
             return Ok(());
         }
+        let is_warm_up = |&column: &usize| names::is_in("warmup warm-up", row.get(column));
+        if plan.markers.iter().any(is_warm_up) {
+            self.leave_out("a warm-up", row);
+            return Ok(());
+        }
         let count = match self.workers(workers) {
             Some(count) => Some(count),
             None if names::is_reference(workers) => None,
             None => return self.without_workers(row, workers),
         };
         let size = size.map_or(Ok(None), |size| self.size(row, size))?;
+        self.reference(row, group, size)?;
         let failure = self.failure(row);
         let mut blank = true;
         for (index, column) in plan.values.iter().enumerate() {
@@ -174,6 +184,22 @@ impl<'a> Reader<'a> {
         }
         if blank && !self.sheet.reshaped {
             self.leave_out("no value", row);
+        }
+        Ok(())
+    }
+
+    /// Adds the serial time in a row to the series of its group, unless it is a copy.
+    fn reference(&mut self, row: &Row<'a>, group: usize, size: Option<f64>) -> Result<(), Error> {
+        let Some(column) = &self.plan.reference else {
+            return Ok(());
+        };
+        if let Value::Time(time) = column.read(row, Workers::ONE)? {
+            for series in group * self.per_group..(group + 1) * self.per_group {
+                let runs = &mut self.point(series, None, size)?.runs;
+                if runs.iter().take(SAMPLE).all(|run| run.time != time) {
+                    runs.push(Run::timed(time));
+                }
+            }
         }
         Ok(())
     }
@@ -257,17 +283,9 @@ impl<'a> Reader<'a> {
     }
 
     fn failure(&self, row: &Row<'_>) -> Option<Failure> {
-        self.plan.statuses.iter().find_map(|(column, name)| {
-            let status = row.get(*column);
-            let failed = !status.is_empty() && !succeeded(name, status);
-            failed.then(|| match status.parse::<i64>() {
-                Ok(_) => values::failure(
-                    &format!("{} {status}", self.sheet.table.header[*column]),
-                    FailureKind::Failed,
-                ),
-                Err(_) => values::failure(status, FailureKind::Failed),
-            })
-        })
+        let header = &self.sheet.table.header;
+        let mut statuses = self.plan.statuses.iter();
+        statuses.find_map(|&(column, status)| status.failure(&header[column], row.get(column)))
     }
 
     fn usage(&self, row: &Row<'_>, column: &ValueColumn<'_>, wall: Seconds) -> Option<Usage> {
@@ -351,20 +369,7 @@ impl<'a> Reader<'a> {
                 add_baselines(series);
             }
         }
-        // A serial program under a name of its own is the reference of all the others.
-        let alone: Vec<Series> = self
-            .series
-            .extract_if(.., |series| series.points.is_empty())
-            .collect();
-        if let Some(serial) = alone.iter().find(|series| !series.reference.is_empty()) {
-            for series in self
-                .series
-                .iter_mut()
-                .filter(|series| series.reference.is_empty())
-            {
-                series.reference.clone_from(&serial.reference);
-            }
-        }
+        share_reference(&mut self.series);
         self.series
     }
 }

@@ -2,14 +2,14 @@
 
 use std::cell::OnceCell;
 
-use workspan_model::study::{Failure, FailureKind, Measure};
+use workspan_model::study::{Failure, Measure};
 use workspan_model::{Seconds, WorkerUnit, Workers};
 
 use super::columns::Columns;
 use super::measured::Values;
-use super::names::{self, Name, Role};
+use super::names::{Name, Role};
 use super::sheet::{Sheet, quoted};
-use super::{Error, Kind, Options};
+use super::{Error, Kind, Options, status};
 use crate::duration::Unit;
 use crate::table::{Cell, DecimalMark, Row};
 
@@ -122,7 +122,7 @@ impl<'a> ValueColumn<'a> {
         let stated = options
             .time_unit
             .or(name.unit())
-            .or_else(|| Name::of_caption(&table.caption).stated_unit());
+            .or_else(|| Name::unit_of_caption(&table.caption));
         let cells = table
             .column(self.column)
             .filter(|text| !text.is_empty())
@@ -218,14 +218,12 @@ impl<'a> ValueColumn<'a> {
             (Cell::Text, _)
                 if !text.contains(char::is_numeric)
                     || text.starts_with('>')
-                    || names::failure(text).is_some() =>
+                    || status::kind(text).is_some() =>
             {
-                let otherwise = if text.starts_with('>') {
-                    FailureKind::TimedOut
-                } else {
-                    FailureKind::Failed
-                };
-                return Ok(Value::Failure(failure(text, otherwise)));
+                return Ok(Value::Failure(status::failure(text)));
+            }
+            _ if text.ends_with(')') && status::is_reported(text) => {
+                return Ok(Value::Failure(status::failure(text)));
             }
             (Cell::Number(number), Kind::Time) => self.unit.times(number).0,
             (Cell::Time(time), Kind::Time)
@@ -293,15 +291,6 @@ impl<'a> ValueColumn<'a> {
             _ => None,
         }
         .filter(|time| (0.0..1e30).contains(&time.0))
-    }
-}
-
-/// The run that a cell's words describe.
-pub(super) fn failure(text: &str, otherwise: FailureKind) -> Failure {
-    Failure {
-        kind: names::failure(text).unwrap_or(otherwise),
-        detail: quoted(text.trim_matches(['(', ')'])).replace('`', ""),
-        last_output: String::new(),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use workspan_model::text;
 
+use super::headers::{self, is_mistyped_count, whole};
 use super::names::{self, Name, Role};
 use super::sheet::{Sheet, quoted};
 use super::{Error, Options, join, labels};
@@ -24,10 +25,7 @@ struct Counted {
 
 /// The table with one measurement a row.
 pub(super) fn lengthen(table: Table, options: &Options) -> Result<Sheet, Error> {
-    let mut table = with_numbers_as_header(table);
-    if table.header.is_empty() {
-        table.header = labels_as_header(&table).unwrap_or_default();
-    }
+    let table = headers::recover(table);
     let counted: Vec<Counted> = table
         .header
         .iter()
@@ -41,6 +39,7 @@ pub(super) fn lengthen(table: Table, options: &Options) -> Result<Sheet, Error> 
             ..Sheet::default()
         });
     }
+    check_counts(&table.header)?;
     let is_measure = |text: &str| matches!(Name::new(text).role(), Role::Measured(_));
     // Rows may be quantities (`time`, `speedup`) and not programs.
     let quantities = keys
@@ -102,7 +101,7 @@ pub(super) fn lengthen(table: Table, options: &Options) -> Result<Sheet, Error> 
         .notes
         .extend((!unread.is_empty()).then(|| format!("left out {unread} (no worker count)")));
     for row in table.rows().filter(|row| !row.cells().eq(&table.header)) {
-        if table.rows().len() > 1 && keys.iter().any(|&key| names::is_aggregate(row.get(key))) {
+        if table.rows().len() > 1 && keys.iter().any(|&key| is_derived(row.get(key))) {
             sheet.totals.push(row.line);
             continue;
         }
@@ -125,11 +124,24 @@ pub(super) fn lengthen(table: Table, options: &Options) -> Result<Sheet, Error> 
     Ok(sheet)
 }
 
-fn whole(text: &str) -> Option<u64> {
-    match Cell::read(text, Some(DecimalMark::Point)) {
-        Cell::Number(number) if number as u64 as f64 == number => Some(number as u64),
-        _ => None,
+/// Refuses a mistyped count, which would lose its column.
+fn check_counts(header: &[String]) -> Result<(), Error> {
+    let is_slip = |name: &&String| is_mistyped_count(name) && labels::counts(name).is_empty();
+    if let Some(name) = header.iter().find(is_slip) {
+        return Err(Error::Value {
+            place: "the header".into(),
+            problem: format!(
+                "the worker count {} is not a whole number in the digits 0 to 9",
+                quoted(name)
+            ),
+        });
     }
+    Ok(())
+}
+
+/// Whether a row's label says that it was worked out from the other rows.
+fn is_derived(label: &str) -> bool {
+    names::is_aggregate(label) || Name::new(label).has("efficiency ideal")
 }
 
 fn counted(column: usize, name: &str) -> Option<Counted> {
@@ -178,55 +190,4 @@ fn is_wide(table: &Table, keys: &[usize], counted: &[Counted], options: &Options
                 && !keys.iter().any(is_counts)
         }
     }
-}
-
-/// The header of rows such as `threads: 4 time: 2.5 s`, in which words precede each value.
-fn labels_as_header(table: &Table) -> Option<Vec<String>> {
-    let mut words = Vec::new();
-    let name = |(column, cell): (usize, &str)| {
-        if Cell::is_value(cell) {
-            return Some(std::mem::take(&mut words).join(" ")).filter(|name| !name.is_empty());
-        }
-        words.push(cell.trim_end_matches([':', '=']).to_owned());
-        table
-            .column(column)
-            .all(|other| other == cell)
-            .then(String::new)
-    };
-    table.row(0).cells().enumerate().map(name).collect()
-}
-
-/// Takes a first row such as `program,1,2,4` for the header, which its numbers hid.
-fn with_numbers_as_header(table: Table) -> Table {
-    let first: Vec<&str> = table.row(0).cells().collect();
-    let labels = first
-        .iter()
-        .take_while(|cell| !Cell::is_value(cell))
-        .count();
-    let numbers: Option<Vec<u64>> = first[labels..].iter().map(|cell| whole(cell)).collect();
-    let named = first[..labels]
-        .iter()
-        .any(|label| Name::new(label).role() != Role::Unknown || label.is_empty());
-    let is_header = labels > 0
-        && table.rows().len() > 1
-        && table.header.iter().filter(|name| !name.is_empty()).count() + 1 < first.len().max(2)
-        && table.row(1).get(labels - 1) != first[labels - 1]
-        && numbers.is_some_and(|numbers| {
-            numbers.len() >= if named { 2 } else { 3 }
-                && (numbers.is_sorted_by(|a, b| a < b)
-                    || named && numbers.is_sorted_by(|a, b| a > b))
-        });
-    if !is_header {
-        return table;
-    }
-    let mut promoted = Table::new(first.iter().map(ToString::to_string).collect());
-    (promoted.caption, promoted.mark) = (table.caption.clone(), table.mark);
-    promoted
-        .caption
-        .extend((!table.header.is_empty()).then(|| table.header.join(" ")));
-    table
-        .rows()
-        .skip(1)
-        .for_each(|row| promoted.push(row.line, row.cells()));
-    promoted
 }

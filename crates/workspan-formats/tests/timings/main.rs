@@ -2,6 +2,7 @@
 
 mod forms;
 mod limits;
+mod misreads;
 mod tables;
 mod tools;
 mod workbook;

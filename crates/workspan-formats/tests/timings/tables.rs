@@ -35,7 +35,12 @@ fn layouts_and_titles_change_nothing() {
         "label,time\nthreads=1,8\nthreads=2,4.5\n",
         "Threads,1,2\nTime (s),8,4.5\nSpeedup,1,1.8\n",
         "1 thread,2 threads\n8 s,4.5 s\n",
-        "1 8\n2 4.5\n",
+        "threads=1 time=8.0\n\ntime = 4500e-3, threads = 2\n",
+        "# in ms\nthreads=1; time=8000\nthreads=2; time=4500\n",
+        "  threads time\n1       1  8.0\n2       2  4.5\n",
+        "threads,time,elapsed\n1,1700000000,8\n2,1700000100,4.5\n",
+        "threads,run,time\n1,warmup,20\n1,1,8\n2,1,4.5\n",
+        "Time (s),1,2\n,8,4.5\nEfficiency,1,0.89\n",
         "threads: 1 wall time: 8 s\nthreads: 2 wall time: 4.5 s\n",
         r#"[{"threads": 1, "seconds": 8}, {"threads": 2, "seconds": 4.5}]"#,
     ];
@@ -92,8 +97,8 @@ fn repeats_are_pooled_and_summaries_are_not_runs() {
             "1=8+9 2=4+5",
         ),
         (
-            "threads,run 1,run 2,mean\n1,8,9,8.5\n2,4,5,4.5\n",
-            "1=8+9 2=4+5",
+            "threads,run 1,run 2,mean\n1,8,9,8.5\n2,4,5,4.5\n4,2,3,2.5\n",
+            "1=8+9 2=4+5 4=2+3",
         ),
         (
             "threads,min_s,mean_s,stddev_s\n1,7,8,1\n2,3,4,1\n",

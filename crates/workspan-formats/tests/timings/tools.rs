@@ -164,3 +164,28 @@ fn logs_give_their_workers_in_their_text_or_their_name() {
             .starts_with("zero.log: the worker count `0`")
     );
 }
+
+#[test]
+fn the_names_of_logs_keep_programs_and_sizes_apart_but_not_repeats() {
+    let workers = Regex::new(r"_p(\d+)").unwrap();
+    let time = TimeFrom::new(r"(\S+)", None).unwrap();
+    let read = |names: [&str; 4]| {
+        let mut logs = Logs::new(&workers, &time);
+        for (name, text) in names.into_iter().zip(["8", "4", "6", "3"]) {
+            logs.add(name, text.as_bytes());
+        }
+        outline(&logs.finish("logs", false).unwrap())
+    };
+    assert_eq!(
+        read(["md_p1.701", "md_p2.702", "fft_p1.703", "fft_p2.704"]),
+        "md_p*.*: 1=8 2=4 | fft_p*.*: 1=6 2=3"
+    );
+    assert_eq!(
+        read(["n10_p1", "n10_p2", "n20_p1", "n20_p2"]),
+        "n10: 1=8 2=4 | n20: 1=6 2=3"
+    );
+    assert_eq!(
+        read(["run1_p1", "run1_p2", "run2_p1", "run2_p2"]),
+        "1=8+6 2=4+3"
+    );
+}

@@ -1,37 +1,14 @@
-//! What the name of a column says about it. All of the vocabulary is here.
+//! What the name of a column says about it.
+
+mod units;
+mod words;
 
 use workspan_model::WorkerUnit;
-use workspan_model::study::FailureKind;
 
 use super::Kind;
 use crate::duration::Unit;
-
-// Each list is words with spaces between them.
-const COUNT_FILLER: &str = "number num no nr nb n of count total used omp openmp mpi rayon per or max alloc compute physical p";
-const WORKER_LETTERS: &str = "p np nt j nthr ncpu";
-const TIME: &str = "time times duration elapsed wall wallclock latency makespan took secs tts";
-const TIME_FILLER: &str = "time times duration elapsed wall wallclock walltime clock runtime total overall real run execution exec in t trial rep repeat per iteration step";
-const CPU_TIME: &str = "user usr utime sys system stime cpu cputime totalcpu kernel";
-const RATE: &str = "rate throughput bandwidth bw fom fps qps tps rps iops ips mips mbps gbps kbps mlups glups gups hz mops";
-const COUNTED: &str = "ops op b kb mb gb bytes items req reqs requests msgs messages rows frames steps timesteps tokens events iter iters iterations it samples tx txn";
-const AVERAGE: &str = "mean avg average median med";
-const EXTREME: &str = "min minimum best fastest max maximum worst slowest";
-/// Never the measurement, whatever else the name says.
-const NOT_MEASURED: &str = "ideal perfect expected predicted theoretical projected std stddev stdev sd sem dev deviation variance var sigma err error ci cv iqr spread efficiency eff percent pct";
-const MODELS: &str = "linear amdahl gustafson model fit optimal";
-/// Not a time, even beside a word for one.
-const NOT_ELAPSED: &str = "relative ratio factor fraction normalized normalised start started finish submit timestamp stamp date datetime limit timelimit timeout queue wait memory mem rss overhead cost energy saved saving faster karp";
-/// What differs between the repeats of one measurement.
-const INCIDENTAL: &str = "i replicate replica measurement run runs rep reps repeat repeats repetition trial iteration iter sample round attempt seed id jobid index idx host hostname nodelist note notes comment comments remark remarks";
-const SIZE: &str = "size n problem input array matrix grid data dataset length elements atoms particles cells points unknowns dofs";
-const SERIES: &str = "series name label program benchmark workload variant implementation impl algorithm method version config configuration case test application app command tag region";
-const STATUS: &str = "status state exit exitcode code returncode return rc outcome result success succeeded ok passed valid";
-const UNLABELLED: &str = "total overall t real run trial rep repeat values";
-
-pub(super) fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ')
-        .any(|listed| listed.eq_ignore_ascii_case(word))
-}
+use words::*;
+pub(super) use words::{is_aggregate, is_in, is_reference};
 
 /// What a column is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -83,7 +60,10 @@ impl Name {
         let spaced = spaced
             .to_lowercase()
             .replace("speed up", "speedup")
-            .replace("time step", "timestep");
+            .replace("time step", "timestep")
+            .replace("milli sec", "millisec")
+            .replace("micro sec", "microsec")
+            .replace("nano sec", "nanosec");
         let inside = text
             .rsplit_once(['(', '['])
             .and_then(|(_, rest)| rest.split([')', ']']).next());
@@ -120,10 +100,10 @@ impl Name {
             .words
             .iter()
             .any(|word| word.starts_with(char::is_numeric));
-        if self.has(NOT_MEASURED) {
+        if self.has(NOT_MEASURED) || self.has("rate hz") && self.has(OTHER_RATE) {
             Role::Aside
         } else if self.has("speedup speedups") {
-            if self.has(MODELS) {
+            if self.has(OTHER_SPEEDUP) {
                 Role::Aside
             } else {
                 Role::Measured(Kind::Speedup)
@@ -205,24 +185,38 @@ impl Name {
                 .any(|[before, unit]| counts(before) && Unit::named(unit).is_some())
     }
 
-    /// Whether a name that reads as a time could be nothing else, unlike `x realtime`.
+    /// Whether a name that reads as a time could be nothing else, unlike `x realtime` or `inverse time`.
     pub fn is_surely_time(&self) -> bool {
         self.is_whole()
-            || self.has(TIME)
-            || self.has("runtime walltime")
-            || !self.bracketed.is_empty() && self.unit().is_some()
+            || self.has("latency runtime walltime makespan")
+            || self.has(TIME) && self.unit().is_some()
+            || Unit::named(&self.bracketed).is_some()
     }
 
     fn is_rate(&self) -> bool {
+        if self.has("higher") && self.has("better") && !self.has("speedup speedups") {
+            return true;
+        }
+        let is_filler =
+            |word: &&String| is_in(PER_FILLER, word) || word.starts_with(char::is_numeric);
         let per_time = self
             .words
             .array_windows()
-            .find(|[_, per, unit]| per == "per" && Unit::named(unit).is_some());
-        if let Some([before, _, unit]) = per_time {
+            .enumerate()
+            .find_map(|(index, [before, per])| {
+                let mut rest = self.words[index + 2..].iter().filter(|_| per == "per");
+                let unit = rest.find(|word| !is_filler(word))?;
+                // `cells/wall time` is a rate, but in `execution/wall time` the stroke means "or".
+                let is_counted = before.ends_with('s') || is_in(COUNTED, before);
+                (Unit::named(unit).is_some() || is_counted && is_time_word(unit))
+                    .then_some((before, unit))
+            });
+        if let Some((before, unit)) = per_time {
             // `time/s` gives a unit. `ns/day` is a rate, and `hours/ns` a time.
             return self.has("simulated sim")
                 || !is_time_word(before)
                     && !is_in("t", before)
+                    && !is_in(CPU_TIME, before)
                     && Unit::named(before).is_none_or(|above| Some(above) <= Unit::named(unit));
         }
         let per_something = self.has("per") && self.is_time();
@@ -248,52 +242,6 @@ impl Name {
         self.words
             .array_windows()
             .find_map(|[per, unit]| worker_word(unit).filter(|_| per == "per"))
-    }
-
-    /// The unit of time in a column's name. Outside brackets, `min` is read as a minimum.
-    pub fn unit(&self) -> Option<Unit> {
-        if self.bracketed.contains(':') {
-            return None;
-        }
-        let plain = |word: &&String| !is_in("m h d min day", word);
-        let first = self
-            .bracketed
-            .split(['/', ' ', ',', '.'])
-            .find_map(Unit::named);
-        let spelled = || {
-            self.words
-                .iter()
-                .filter(plain)
-                .find_map(|word| Unit::named(word))
-        };
-        // After a word for time, even a letter is a unit: `time_h`.
-        let last = || match self.words.as_slice() {
-            [.., before, last] if is_time_word(before) || is_in("in per", before) => {
-                Unit::named(last)
-            }
-            _ => None,
-        };
-        first.or_else(spelled).or_else(last)
-    }
-
-    /// The unit that a caption states, as opposed to one that it happens to mention.
-    pub fn stated_unit(&self) -> Option<Unit> {
-        let after_in = self
-            .words
-            .array_windows()
-            .find_map(|[before, unit]| Unit::named(unit).filter(|_| before == "in"));
-        after_in.or_else(|| Unit::named(&self.bracketed).filter(|&unit| unit != Unit::Days))
-    }
-
-    /// Whether it gives a unit that is not known, as `(10^-3 s)` and `(cycles)` do.
-    pub fn has_strange_unit(&self) -> bool {
-        let scaled = self.bracketed.contains("10") || self.bracketed.contains("1e");
-        scaled && self.unit().is_some() || self.has("cycles ticks gcycles ps \u{fffd}s \u{fffd}sec")
-    }
-
-    /// Whether `14:10` under this name is hours and minutes.
-    pub fn is_hours_and_minutes(&self) -> bool {
-        self.has("h hh hr hrs hours") && !self.has("s ss sec seconds")
     }
 
     pub fn worker_unit(&self) -> Option<WorkerUnit> {
@@ -331,72 +279,56 @@ impl Name {
         }
     }
 
-    /// Whether the two differ only in their numbers, as `run 1` and `run 2` do.
+    /// Whether the two number runs, as `run 1` and `run 2` do, but not `time 1000` and `time 2000`.
     pub fn repeats(&self, other: &Self) -> bool {
         let is_text = |word: &&String| !word.starts_with(char::is_numeric);
+        let number = |name: &Self| name.words.iter().find_map(|word| word.parse::<u8>().ok());
+        let are_consecutive = number(self)
+            .zip(number(other))
+            .is_some_and(|(a, b)| a.abs_diff(b) == 1);
         self.words != other.words
             && self.is_whole()
+            && (are_consecutive
+                || self.has("trial rep repeat")
+                || self.has("run") && !self.has_time_word())
             && self
                 .words
                 .iter()
                 .filter(is_text)
                 .eq(other.words.iter().filter(is_text))
     }
-}
 
-fn is_time_word(word: &str) -> bool {
-    is_in(TIME, word) || word.ends_with("time") || is_in("runtimes timing timings", word)
-}
+    /// Whether it is a label such as `run 2`.
+    pub fn is_numbered_run(&self) -> bool {
+        self.words.len() == 2
+            && self.is_only("run trial rep repeat")
+            && self.words[1].starts_with(char::is_numeric)
+    }
 
-/// What a word such as `threads`, `nprocs` or `CPU` counts.
-fn worker_word(word: &str) -> Option<WorkerUnit> {
-    let singular = word.strip_suffix('s').unwrap_or(word);
-    let stems = [
-        Some(singular),
-        singular.strip_prefix("num"),
-        singular.strip_prefix(['n', 'v']),
-    ];
-    stems.into_iter().flatten().find_map(|stem| match stem {
-        "thread" | "thr" => Some(WorkerUnit::Threads),
-        "core" | "cpu" | "processor" => Some(WorkerUnit::Cores),
-        "rank" | "task" | "pe" => Some(WorkerUnit::Ranks),
-        "node" => Some(WorkerUnit::Nodes),
-        "job" if word == "job" => None,
-        "worker" | "proc" | "processe" | "job" | "gpu" | "concurrency" | "parallelism" => {
-            Some(WorkerUnit::Workers)
-        }
-        _ => None,
-    })
-}
+    /// Whether it names the serial program's time, and nothing else.
+    pub fn is_serial_time(&self) -> bool {
+        self.has(REFERENCE)
+            && self.only(&[REFERENCE, TIME_FILLER, AVERAGE], |word| {
+                Unit::named(word).is_some()
+            })
+    }
 
-/// Whether a cell marks its row as a summary of other rows.
-pub(super) fn is_aggregate(cell: &str) -> bool {
-    is_in(
-        "mean average avg median stddev stdev std sum total totals min max",
-        cell.trim_end_matches([':', '.']),
-    )
-}
+    /// Whether it speaks of weak scaling alone.
+    pub fn says_weak(&self) -> bool {
+        self.has("weak")
+            && !self.has("strong")
+            && (self.has("scaling scalability") || self.words.len() == 1)
+    }
 
-/// Whether a cell, in place of a worker count, marks the serial program.
-pub(super) fn is_reference(cell: &str) -> bool {
-    is_in("serial sequential seq reference", cell)
-}
+    /// Whether it is a size for each worker, such as `atoms per core`.
+    pub fn is_size_per_worker(&self) -> bool {
+        self.has(SIZE) && self.per_worker().is_some() && self.role() == Role::Workers
+    }
 
-/// The failure that a word such as `TIMEOUT` or `CANCELLED by 1000` stands for.
-pub(super) fn failure(cell: &str) -> Option<FailureKind> {
-    let name = Name::new(cell);
-    [
-        ("timeout timed deadline", FailureKind::TimedOut),
-        ("cancelled canceled aborted", FailureKind::Cancelled),
-        ("oom memory", FailureKind::OutOfMemory),
-        ("preempted", FailureKind::Preempted),
-        (
-            "fail failed failure error crash crashed killed segfault false",
-            FailureKind::Failed,
-        ),
-    ]
-    .into_iter()
-    .find_map(|(words, kind)| name.has(words).then_some(kind))
+    /// Whether it has no word but these.
+    pub fn is_only(&self, list: &str) -> bool {
+        self.only(&[list], |_| false)
+    }
 }
 
 #[cfg(test)]
