@@ -2,13 +2,8 @@
 
 use workspan_dag::folded::{Block, Cost, Folded, Recording, SiteKind, Stretch};
 
+use crate::budget::Budget;
 use crate::sites::{Caller, Origin, Position, Sites};
-
-/// The most shares that a graph keeps: about 6 MB of memory, and 2 MB of file.
-pub const BUDGET: usize = 50_000;
-
-/// Less work than this is worth few steals, and to keep its shape would slow the run.
-const FINEST_GRAIN: f64 = 50e-6;
 
 /// What ends a strand.
 #[derive(Debug, Clone, Copy)]
@@ -89,9 +84,7 @@ pub struct Folder {
     /// By ticket.
     pending: Vec<Option<Pending>>,
     sites: Sites,
-    grain: f64,
-    /// How many terms there may be before they are weighed again.
-    unweighed: usize,
+    budget: Budget,
     /// A hash of the events without their times: equal for runs with one graph.
     pub shape: u64,
 }
@@ -107,9 +100,8 @@ impl Folder {
             frames: vec![program],
             scopes: Vec::new(),
             pending: Vec::new(),
-            sites: Sites::new(),
-            grain: FINEST_GRAIN,
-            unweighed: BUDGET / 4,
+            sites: Sites::default(),
+            budget: Budget::default(),
             shape: 0,
         }
     }
@@ -141,9 +133,8 @@ impl Folder {
 
     /// Coarsens the graph if it has outgrown its budget.
     pub fn keep_to_budget(&mut self) {
-        if self.graphs().map(|graph| graph.terms()).sum::<usize>() > self.unweighed {
-            self.coarsen();
-        }
+        let (budget, mut graphs) = self.graphs();
+        budget.check(&mut graphs);
     }
 
     /// Ends the last strand and all that is still open.
@@ -152,7 +143,7 @@ impl Folder {
         while self.frames.len() > 1 {
             self.close();
         }
-        self.coarsen();
+        self.budget.enforce(&mut [&mut self.frames[0].graph]);
         Recording {
             graph: std::mem::take(&mut self.frames[0].graph),
             sites: self.sites.sites,
@@ -161,22 +152,10 @@ impl Folder {
         }
     }
 
-    fn graphs(&mut self) -> impl Iterator<Item = &mut Folded> {
+    fn graphs(&mut self) -> (&mut Budget, Vec<&mut Folded>) {
         let tasks = self.scopes.iter_mut().flat_map(|scope| &mut scope.tasks);
-        (self.frames.iter_mut().map(|frame| &mut frame.graph)).chain(tasks)
-    }
-
-    fn coarsen(&mut self) {
-        let work: f64 = self.graphs().map(|g| g.total().cost().work.abs()).sum();
-        let weight = |folder: &mut Self| folder.graphs().map(|g| g.weight()).sum::<usize>();
-        // Open frames cannot be folded together, so a very deep stack may stay over the budget.
-        while weight(self) > BUDGET && self.grain < work.max(1.0) {
-            let grain = (2.0 * self.grain).max(2.0 * work / BUDGET as f64);
-            self.graphs().for_each(|graph| graph.coarsen(grain));
-            self.grain = grain;
-        }
-        let terms: usize = self.graphs().map(|graph| graph.terms()).sum();
-        self.unweighed = (2 * terms).max(BUDGET / 4);
+        let frames = self.frames.iter_mut().map(|frame| &mut frame.graph);
+        (&mut self.budget, frames.chain(tasks).collect())
     }
 
     #[inline]
@@ -187,7 +166,7 @@ impl Folder {
     /// Adds a strand to the innermost frame. It ends where the site `before` begins.
     #[inline(always)]
     fn strand(&mut self, time: f64, before: Option<u32>) {
-        let grain = self.grain;
+        let grain = self.budget.grain;
         let frame = self.top();
         match &mut frame.role {
             &mut Role::Serial(after) => self.serial_strand(time, after, before),
@@ -198,7 +177,7 @@ impl Folder {
 
     #[inline(never)]
     fn serial_strand(&mut self, time: f64, after: Option<u32>, before: Option<u32>) {
-        let (from, grain) = (self.top().at, self.grain);
+        let (from, grain) = (self.top().at, self.budget.grain);
         let stretch = Stretch {
             within: (self.frames.len() > 1).then_some(from.site),
             after,
@@ -318,7 +297,7 @@ impl Folder {
     /// Frames are combined where they lie: to move one costs more than all the arithmetic.
     #[inline]
     fn close(&mut self) {
-        let grain = self.grain;
+        let grain = self.budget.grain;
         if let [.., first, second] = &mut self.frames[..]
             && let Role::Second = second.role
         {

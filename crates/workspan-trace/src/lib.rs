@@ -8,11 +8,12 @@
 //! |---|---|
 //! | `probe` | what a runtime calls |
 //! | `recorder`, `clock`, `system` | timing events, less preemption and the probes' own cost |
-//! | `fold`, `sites` | events to a graph, and locations to sites and calling contexts |
+//! | `fold`, `budget`, `sites` | events to a graph, and locations to sites and calling contexts |
 //! | [`repeats`] | each strand's least time over several runs |
 //! | [`process`], `measure` | recording a whole process, or one call |
 //! | [`file`](mod@file) | the profile on disk |
 
+mod budget;
 mod clock;
 pub mod file;
 mod fold;
@@ -25,6 +26,17 @@ mod sites;
 mod system;
 #[cfg(test)]
 mod tests;
+
+/// The parts of a recorder, for a tool that gets its events from another runtime.
+#[cfg(unix)]
+pub mod tool {
+    pub use crate::budget::Budget;
+    pub use crate::clock::Clock;
+    pub use crate::process::lifetime::Session;
+    pub use crate::repeats::Sieve;
+    pub use crate::sites::{Origin, Position, Sites};
+    pub use crate::system::{RunQueue, at_exit};
+}
 
 pub use measure::{Measurement, measure, measure_once};
 pub use probe::{LOOP_PIECES, Scope, Ticket, is_recording, join, region, split};

@@ -8,7 +8,7 @@ use workspan_dag::folded::{Caveat, Recording};
 use crate::clock::Clock;
 use crate::fold::{Event, Folder};
 use crate::probe;
-use crate::repeats::{LongStrands, Run, Sieve};
+use crate::repeats::{LongStrands, NOISE_OF_ONE_RUN, Run, Sieve};
 use crate::system::RunQueue;
 
 /// How many events are folded at once. They fit in the first-level cache.
@@ -16,9 +16,6 @@ const BATCH: usize = 768;
 
 /// A strand this long may have been preempted, and can afford the microsecond that it takes to ask.
 const LONG_STRAND: f64 = 50e-6;
-
-/// How far an interruption that the system does not account for lengthens a strand.
-const NOISE_OF_ONE_RUN: f64 = 250e-6;
 
 /// A clock, and what a probe that reads it costs.
 #[derive(Debug, Clone, Copy)]

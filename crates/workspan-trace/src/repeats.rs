@@ -15,6 +15,9 @@ const MAX_LISTED: usize = 1 << 18;
 /// No shorter strand is listed.
 const LEAST_THRESHOLD: f64 = 2e-6;
 
+/// How far an interruption that the system does not account for lengthens a strand.
+pub const NOISE_OF_ONE_RUN: f64 = 250e-6;
+
 /// What one recorded run leaves.
 #[derive(Debug)]
 pub struct Run {
@@ -149,7 +152,7 @@ fn work_moves(runs: &[Run], least: &LongStrands) -> bool {
 }
 
 /// Lists a run's long strands as they pass, and holds each to its ceiling.
-pub(crate) struct Sieve {
+pub struct Sieve {
     own: LongStrands,
     passed: u64,
     ceiling: Option<LongStrands>,
@@ -157,6 +160,7 @@ pub(crate) struct Sieve {
 }
 
 impl Sieve {
+    /// Without a ceiling, it only lists.
     pub fn new(ceiling: Option<LongStrands>) -> Self {
         let own = LongStrands {
             shape: 0,
@@ -192,6 +196,7 @@ impl Sieve {
         }
     }
 
+    /// The list, for a run whose graph has this hash.
     pub fn finish(self, shape: u64) -> LongStrands {
         LongStrands { shape, ..self.own }
     }

@@ -15,27 +15,36 @@ pub type Caller = &'static Location<'static>;
 /// What a site is known by.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Origin {
-    pub kind: SiteKind,
-    pub caller: Option<Caller>,
-    pub name: &'static str,
+    pub(crate) kind: SiteKind,
+    pub(crate) caller: Option<Caller>,
+    pub(crate) name: &'static str,
+    /// Where there is no caller: an address in the code, or 0.
+    pub(crate) address: usize,
 }
 
 impl Origin {
     #[inline]
-    pub fn call(kind: SiteKind, caller: Caller) -> Self {
+    pub(crate) fn call(kind: SiteKind, caller: Caller) -> Self {
         Self {
-            kind,
             caller: Some(caller),
-            name: "",
+            ..Self::code(kind, 0)
         }
     }
 
-    pub fn serial(stretch: Stretch) -> Self {
+    /// The construct at this address, which becomes that of the site's place.
+    #[inline]
+    pub fn code(kind: SiteKind, address: usize) -> Self {
         Self {
-            kind: SiteKind::Serial(stretch),
+            kind,
             caller: None,
             name: "",
+            address,
         }
+    }
+
+    /// A serial stretch.
+    pub fn serial(stretch: Stretch) -> Self {
+        Self::code(SiteKind::Serial(stretch), 0)
     }
 
     /// Equality by address, which is quick, and misses only a location that was duplicated.
@@ -43,6 +52,7 @@ impl Origin {
     fn is(&self, other: &Self) -> bool {
         self.caller.map(std::ptr::from_ref) == other.caller.map(std::ptr::from_ref)
             && self.kind == other.kind
+            && (other.caller.is_some() || self.address == other.address)
             && (other.name.is_empty() && self.name.is_empty() || self.name == other.name)
     }
 }
@@ -50,7 +60,9 @@ impl Origin {
 /// A context with its site.
 #[derive(Debug, Clone, Copy)]
 pub struct Position {
+    /// An index into the contexts.
     pub context: u32,
+    /// An index into the sites.
     pub site: u32,
 }
 
@@ -64,7 +76,9 @@ impl Position {
 
 /// The sites and contexts that have been seen.
 pub struct Sites {
+    /// In the order in which they were first reached.
     pub sites: Vec<Site>,
+    /// Each after its parent.
     pub contexts: Vec<Context>,
     by_origin: HashMap<Origin, u32>,
     /// For each site, how many of its visits are open.
@@ -73,8 +87,8 @@ pub struct Sites {
     links: Vec<Vec<(Origin, Position)>>,
 }
 
-impl Sites {
-    pub fn new() -> Self {
+impl Default for Sites {
+    fn default() -> Self {
         Self {
             sites: Vec::new(),
             contexts: Vec::new(),
@@ -83,7 +97,9 @@ impl Sites {
             links: vec![Vec::new()],
         }
     }
+}
 
+impl Sites {
     /// Where a visit to `origin` leads from `from`. Recursion leads back to the earlier visit.
     #[inline(always)]
     pub fn visit(&mut self, from: Position, origin: Origin) -> Position {
@@ -158,7 +174,10 @@ impl Sites {
             self.sites.push(Site {
                 kind: origin.kind,
                 name: origin.name.into(),
-                place: place.unwrap_or_default(),
+                place: place.unwrap_or_else(|| Place {
+                    address: (origin.address != 0).then_some(origin.address as u64),
+                    ..Place::default()
+                }),
                 ..Site::default()
             });
             self.depths.push(0);

@@ -6,8 +6,8 @@ use std::panic::{Location, catch_unwind};
 
 use workspan_dag::folded::{Recording, SiteKind, Stretch};
 
+use crate::budget::BUDGET;
 use crate::clock::Clock;
-use crate::fold::BUDGET;
 use crate::probe::with_recorder;
 use crate::recorder::{Calibration, Recorder};
 use crate::repeats::{LongStrands, Run, repeat};

@@ -177,7 +177,7 @@ impl Block {
     }
 
     /// The same block with each share's cost changed. A wait keeps its proportion of the span.
-    pub(super) fn map(&self, change: impl Fn(Share) -> Cost) -> Self {
+    pub fn map(&self, change: impl Fn(Share) -> Cost) -> Self {
         let mut block = Self::new(self.context, Cost::default());
         for share in self.shares() {
             block.add(share.context, change(share));

@@ -101,6 +101,10 @@ pub enum SiteKind {
     Region,
     /// A lock or a critical section.
     Lock,
+    /// An OpenMP parallel region: its calls' spans are for a team of the recording's workers.
+    Parallel,
+    /// A barrier: its own strands are those that end at it.
+    Barrier,
     /// Code outside all parallel constructs.
     Serial(Stretch),
 }
@@ -115,6 +119,8 @@ impl SiteKind {
             Self::Spawn => "spawn",
             Self::Region => "region",
             Self::Lock => "lock",
+            Self::Parallel => "parallel",
+            Self::Barrier => "barrier",
             Self::Serial(_) => "serial",
         }
     }

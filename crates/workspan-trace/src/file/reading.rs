@@ -192,9 +192,9 @@ impl Fields<'_> {
     }
 
     fn site(&mut self) -> Option<Site> {
-        use SiteKind::{Join, Lock, Loop, Region, Scope, Spawn};
+        use SiteKind::{Barrier, Join, Lock, Loop, Parallel, Region, Scope, Spawn};
         let word = self.0.next()?;
-        let mut kinds = [Join, Loop, Scope, Spawn, Region, Lock].into_iter();
+        let mut kinds = [Join, Loop, Scope, Spawn, Region, Lock, Parallel, Barrier].into_iter();
         Some(Site {
             kind: kinds.find(|kind| kind.word() == word)?,
             name: self.text()?,

@@ -6,13 +6,13 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 use std::{env, fs, io};
 
-use workspan_dag::folded::{Profile, Timing};
+use workspan_dag::folded::{Caveat, Profile, Timing};
 
 use super::{
     CEILING, PROFILE, RECORD_INTO, RECORDED, REFUSAL, STARTED, STRANDS, TIME_INTO, shared,
 };
 use crate::recorder::{CALIBRATION, Recorder};
-use crate::repeats::LongStrands;
+use crate::repeats::{LongStrands, Run};
 use crate::system::{self, CpuTime, RunQueue};
 use crate::{file, probe};
 
@@ -33,7 +33,8 @@ static BEFORE_MAIN: extern "C" fn() = begin;
 
 static SESSION: OnceLock<Session> = OnceLock::new();
 
-struct Session {
+/// One process's part in a profiled run: its files, and the time since it began.
+pub struct Session {
     folder: PathBuf,
     process: u32,
     run_queue: RunQueue,
@@ -53,23 +54,15 @@ extern "C" fn begin() {
     let Some(folder) = recorded.clone().or_else(|| env::var_os(TIME_INTO)) else {
         return;
     };
-    let (folder, process) = (PathBuf::from(folder), std::process::id());
-    let program = env::current_exe().unwrap_or_default();
-    let marker = folder.join(format!("{process}.{STARTED}"));
+    let mut session = Session::new(folder.into());
     // A process that outlives its profiler finds no folder, and runs as usual.
-    if fs::write(marker, program.as_os_str().as_encoded_bytes()).is_err() {
+    if session.announce().is_err() {
         return;
     }
     system::at_exit(end);
-    let setup = recorded.map(|_| (*CALIBRATION, LongStrands::load(&folder.join(CEILING)).ok()));
-    let run_queue = RunQueue::of_this_thread();
-    SESSION.get_or_init(|| Session {
-        folder,
-        process,
-        cpu: CpuTime::now(),
-        start: moment(&run_queue),
-        run_queue,
-    });
+    let setup = recorded.map(|_| (*CALIBRATION, session.ceiling()));
+    session = Session::new(session.folder);
+    SESSION.get_or_init(|| session);
     if let Some((calibration, ceiling)) = setup {
         let mut recorder = Box::new(Recorder::start(calibration, ceiling));
         recorder.shared = true;
@@ -79,27 +72,86 @@ extern "C" fn begin() {
 }
 
 extern "C" fn end() {
-    // A forked copy of the process inherits this hook.
-    let Some(session) = SESSION.get().filter(|s| s.process == std::process::id()) else {
+    let Some(session) = SESSION.get().filter(|session| !session.is_inherited()) else {
         return;
     };
     // There is no one to tell of a failed write. The profiler reports the missing file.
-    let _ = if super::is_recorded() {
-        session.save_recording()
-    } else {
-        session.save(&Profile {
+    let _ = if !super::is_recorded() {
+        session.save_profile(&Profile {
             timings: vec![session.timing()],
             ..Profile::default()
         })
+    } else {
+        match take_recorder() {
+            Ok(mut recorder) => {
+                recorder.stop();
+                session.save(Vec::new(), || recorder.finish())
+            }
+            Err(reason) => session.refuse(&reason),
+        }
     };
 }
 
 impl Session {
+    /// Starts the clock. The files will go to `folder`.
+    pub fn new(folder: PathBuf) -> Self {
+        let run_queue = RunQueue::of_this_thread();
+        Self {
+            folder,
+            process: std::process::id(),
+            cpu: CpuTime::now(),
+            start: moment(&run_queue),
+            run_queue,
+        }
+    }
+
+    /// Tells the profiler to expect a profile of this process.
+    pub fn announce(&self) -> io::Result<()> {
+        let program = env::current_exe().unwrap_or_default();
+        fs::write(self.path(STARTED), program.as_os_str().as_encoded_bytes())
+    }
+
+    /// The bound on each strand that earlier runs have set, if any.
+    pub fn ceiling(&self) -> Option<LongStrands> {
+        LongStrands::load(&self.folder.join(CEILING)).ok()
+    }
+
+    /// Whether this process is a forked copy of the one that began it.
+    pub fn is_inherited(&self) -> bool {
+        self.process != std::process::id()
+    }
+
+    /// Says why there is no honest profile.
+    pub fn refuse(&self, reason: &str) -> io::Result<()> {
+        fs::write(self.path(REFUSAL), reason)
+    }
+
+    /// Stops the clock, then saves the run that `finish` gives, with `facts` for the profiler.
+    pub fn save(
+        &self,
+        facts: Vec<(String, String)>,
+        finish: impl FnOnce() -> Run,
+    ) -> io::Result<()> {
+        let (timing, cpu) = (self.timing(), CpuTime::now());
+        let mut run = finish();
+        // A recording that ran on several threads cannot tell them from any others.
+        if run.recording.workers <= Some(1) {
+            run.recording.caveats.extend(self.unseen_work(timing, &cpu));
+        }
+        run.strands.save(&self.path(STRANDS))?;
+        self.save_profile(&Profile {
+            facts,
+            recordings: vec![run.recording],
+            timings: vec![timing],
+            ..Profile::default()
+        })
+    }
+
     fn path(&self, extension: &str) -> PathBuf {
         self.folder.join(format!("{}.{extension}", self.process))
     }
 
-    fn save(&self, profile: &Profile) -> io::Result<()> {
+    fn save_profile(&self, profile: &Profile) -> io::Result<()> {
         fs::write(self.path(PROFILE), file::write(profile))
     }
 
@@ -113,40 +165,24 @@ impl Session {
         }
     }
 
-    fn save_recording(&self) -> io::Result<()> {
-        let mut recorder = match take_recorder() {
-            Ok(recorder) => recorder,
-            Err(reason) => return fs::write(self.path(REFUSAL), reason),
-        };
-        recorder.stop();
-        let timing = self.timing();
-        self.note_unseen_work(&mut recorder, timing);
-        let run = recorder.finish();
-        run.strands.save(&self.path(STRANDS))?;
-        self.save(&Profile {
-            recordings: vec![run.recording],
-            timings: vec![timing],
-            ..Profile::default()
-        })
-    }
-
-    fn note_unseen_work(&self, recorder: &mut Recorder, timing: Timing) {
-        let cpu = CpuTime::now();
+    fn unseen_work(&self, timing: Timing, cpu: &CpuTime) -> impl Iterator<Item = Caveat> {
         let elapsed = timing.wall - timing.preempted;
         let threads = cpu.own - self.cpu.own - elapsed;
         let children = cpu.children - self.cpu.children;
-        for (time, who) in [(threads, "Other threads"), (children, "Child processes")] {
-            if time > NOTABLE_TIME.max(NOTABLE_SHARE * elapsed) {
-                recorder.caveat(
-                    &format!(
-                        "{who} used at least {:.0} ms of CPU time. The profile does not see their \
-                         work, and counts any wait for them as part of the strand that waited.",
-                        time * 1e3
-                    ),
-                    "Move that work into `join` or `scope`, or measure the whole with `workspan run`.",
-                );
-            }
-        }
+        let unseen = [(threads, "Other threads"), (children, "Child processes")].into_iter();
+        let notable = NOTABLE_TIME.max(NOTABLE_SHARE * elapsed);
+        let unseen = unseen.filter(move |&(time, _)| time > notable);
+        unseen.map(|(time, who)| Caveat {
+            site: None,
+            text: format!(
+                "{who} used at least {:.0} ms of CPU time. The profile does not see their \
+                 work, and counts any wait for them as part of the strand that waited.",
+                time * 1e3
+            ),
+            next_step: "Move that work into the program's parallel constructs, or measure the \
+                        whole with `workspan run`."
+                .into(),
+        })
     }
 }
 

@@ -36,7 +36,7 @@ pub const PROFILE: &str = "profile";
 pub const REFUSAL: &str = "refusal";
 
 #[cfg(unix)]
-mod lifetime;
+pub(crate) mod lifetime;
 
 /// Set before `main`, and so before any thread that reads it has started.
 static RECORDED: AtomicBool = AtomicBool::new(false);
