@@ -20,10 +20,21 @@ pub enum Error {
     },
     /// No process of the command links the runtime.
     #[error(
-        "the command ran no program that uses the `workspan` crate, so there is nothing to \
-         record; to measure how any command scales, use `workspan run`"
+        "the command ran no program that uses the `workspan` crate, rayon (through cargo) or \
+         OpenMP, so there is nothing to record; to measure how any command scales, use `workspan \
+         run`. If it loads OpenMP code as it runs, as Python does, add --openmp"
     )]
     NotLinked,
+    /// No process of the command started an OpenMP runtime with the tool in it.
+    #[error(
+        "the command made no OpenMP call that the profiler could see: it reached no parallel code, \
+         dropped LD_PRELOAD, or TMPDIR does not allow programs; to measure how any command \
+         scales, use `workspan run`"
+    )]
+    NoOpenMp,
+    /// An OpenMP program cannot be profiled here.
+    #[error(transparent)]
+    OpenMp(#[from] crate::Obstacle),
     /// A process started to record and saved nothing.
     #[error(
         "{0} ended without saving its profile: it was killed, was still running when the command \

@@ -2,8 +2,10 @@
 
 #![forbid(unsafe_code)]
 
+mod addresses;
 mod costs;
 mod error;
+mod openmp;
 mod run;
 mod sources;
 
@@ -11,9 +13,11 @@ use workspan_dag::folded::Profile;
 use workspan_launch::{Invocation, Site};
 use workspan_model::Workers;
 use workspan_model::machine::Machine;
+use workspan_trace::process::RECORD_INTO;
 use workspan_trace::repeats;
 
 pub use error::Error;
+pub use openmp::{Obstacle, OpenMp};
 
 /// The runs that make a profile.
 #[derive(Debug, Clone)]
@@ -24,6 +28,8 @@ pub struct Plan {
     pub rounds: u32,
     /// The worker counts of the timed runs.
     pub workers: Vec<Workers>,
+    /// Present for an OpenMP program.
+    pub openmp: Option<OpenMp>,
     machine: Machine,
 }
 
@@ -44,13 +50,25 @@ impl Plan {
             invocation,
             rounds: rounds.max(1),
             workers,
+            openmp: None,
             machine,
         }
     }
 
+    /// The plan for an OpenMP program, if the command is seen or known to start one. It is
+    /// recorded on each count of `predict`, or else on the usual ones.
+    pub fn with_openmp(mut self, predict: &[Workers], is_known: bool) -> Result<Self, Obstacle> {
+        self.openmp = OpenMp::of(&self, predict, is_known)?;
+        Ok(self)
+    }
+
     /// How many times the command will be run.
     pub fn runs(&self) -> usize {
-        self.rounds as usize * (1 + self.workers.len())
+        let graphs = self
+            .openmp
+            .as_ref()
+            .map_or(1, |openmp| openmp.threads.len());
+        self.rounds as usize * (graphs + self.workers.len())
     }
 
     /// Makes the runs, recorded and timed in turn so that a drifting machine favours neither.
@@ -58,10 +76,14 @@ impl Plan {
     /// After each run, `keep` is given the profile so far, which is whole but noisier.
     pub fn profile(&self, mut keep: impl FnMut(&Profile)) -> Result<Profile, Error> {
         let mut profile = self.blank_profile();
+        if let Some(openmp) = &self.openmp {
+            return openmp.profile(self, profile, keep);
+        }
         let mut program = std::path::PathBuf::new();
         let mut recording = repeats::repeat(self.rounds, |ceiling| {
-            let (mut run, recorded) = run::record(&self.invocation, ceiling)?;
-            program = recorded;
+            let recorded = run::record(&self.invocation, RECORD_INTO, ceiling)?;
+            let mut run = recorded.run;
+            program = recorded.program;
             if profile.recordings.is_empty() {
                 sources::fill_in(&mut run.recording, &program);
                 profile.recordings.push(run.recording.clone());

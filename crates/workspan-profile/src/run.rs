@@ -8,9 +8,7 @@ use workspan_formats::store::RunRecord;
 use workspan_launch::{Ending, Invocation, process};
 use workspan_model::{Seconds, Workers};
 use workspan_trace::file;
-use workspan_trace::process::{
-    CEILING, PROFILE, RECORD_INTO, REFUSAL, STARTED, STRANDS, TIME_INTO,
-};
+use workspan_trace::process::{CEILING, PROFILE, REFUSAL, STARTED, STRANDS, TIME_INTO};
 use workspan_trace::repeats::{LongStrands, Run};
 
 use crate::Error;
@@ -28,7 +26,7 @@ struct Trace {
 
 impl Trace {
     fn read(marker: PathBuf) -> Result<Self, Error> {
-        let program = String::from_utf8_lossy(&fs::read(&marker)?).into_owned();
+        let program = program_of(&marker)?;
         if let Ok(reason) = fs::read_to_string(marker.with_extension(REFUSAL)) {
             return Err(Error::Refused(reason));
         }
@@ -52,16 +50,32 @@ impl Trace {
     }
 }
 
-/// Records a run. Returns it with the path of the program that it is of.
+fn program_of(marker: &Path) -> Result<String, Error> {
+    Ok(String::from_utf8_lossy(&fs::read(marker)?).into_owned())
+}
+
+/// A recorded run, with what its process said of itself.
+pub struct Recorded {
+    pub run: Run,
+    pub program: PathBuf,
+    pub facts: Vec<(String, String)>,
+}
+
+/// Records a run, whose processes look for their folder in the variable `mode`.
 pub fn record(
     invocation: &Invocation,
+    mode: &str,
     ceiling: Option<LongStrands>,
-) -> Result<(Run, PathBuf), Error> {
+) -> Result<Recorded, Error> {
     let folder = tempfile::tempdir()?;
     if let Some(ceiling) = ceiling {
         ceiling.save(&folder.path().join(CEILING))?;
     }
-    let (traces, wall) = execute(invocation, RECORD_INTO, folder.path(), Workers::ONE)?;
+    let (markers, wall) = execute(invocation, mode, folder.path(), Workers::ONE)?;
+    let traces: Vec<_> = markers
+        .into_iter()
+        .map(Trace::read)
+        .collect::<Result<_, _>>()?;
     let parallel = traces.iter().filter(|trace| trace.is_parallel());
     let programs: Vec<_> = parallel.map(|t| t.program.display().to_string()).collect();
     if programs.len() > 1 {
@@ -72,14 +86,22 @@ pub fn record(
     let mut recording = trace.profile.recordings.pop().ok_or(Error::NotLinked)?;
     recording.caveats.extend(left_out(invocation, wall, &trace));
     let strands = LongStrands::load(&trace.stem.with_extension(STRANDS))?;
-    Ok((Run { recording, strands }, trace.program))
+    Ok(Recorded {
+        run: Run { recording, strands },
+        program: trace.program,
+        facts: trace.profile.facts,
+    })
 }
 
 /// Times `program` in a run without the probes.
 pub fn time(invocation: &Invocation, workers: Workers, program: &Path) -> Result<Timing, Error> {
     let folder = tempfile::tempdir()?;
-    let (traces, _) = execute(invocation, TIME_INTO, folder.path(), workers)?;
-    let own: Vec<_> = traces.iter().filter(|t| t.program == program).collect();
+    let (mut markers, _) = execute(invocation, TIME_INTO, folder.path(), workers)?;
+    markers.retain(|marker| program_of(marker).is_ok_and(|path| Path::new(&path) == program));
+    let own: Vec<_> = markers
+        .into_iter()
+        .map(Trace::read)
+        .collect::<Result<_, _>>()?;
     // A program that starts copies of itself is timed by the one that waits for the others.
     let longest = own.iter().max_by_key(|trace| trace.wall().0.to_bits());
     let timing = longest.and_then(|trace| trace.profile.timings.first());
@@ -90,12 +112,13 @@ pub fn time(invocation: &Invocation, workers: Workers, program: &Path) -> Result
     })
 }
 
+/// Returns the marker of each process that took part, and the time of the whole command.
 fn execute(
     invocation: &Invocation,
     mode: &str,
     folder: &Path,
     workers: Workers,
-) -> Result<(Vec<Trace>, Seconds), Error> {
+) -> Result<(Vec<PathBuf>, Seconds), Error> {
     let mut invocation = invocation.clone();
     invocation.variables.extend([
         (mode.into(), std::path::absolute(folder)?.into()),
@@ -112,14 +135,14 @@ fn execute(
             last_output: last.lines().flat_map(|line| ["\n  | ", line]).collect(),
         });
     }
-    let mut traces = Vec::new();
+    let mut markers = Vec::new();
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
         if path.extension().is_some_and(|end| end == STARTED) {
-            traces.push(Trace::read(path)?);
+            markers.push(path);
         }
     }
-    Ok((traces, execution.usage.wall))
+    Ok((markers, execution.usage.wall))
 }
 
 /// A script may do much around the program. Cargo builds it, which nobody means to profile.

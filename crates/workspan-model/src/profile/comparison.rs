@@ -3,7 +3,7 @@
 use workspan_dag::folded::Profile;
 
 use super::forecaster::Forecaster;
-use super::{Analysis, NoRecording, Options, analyze_with};
+use super::{Analysis, NoRecording, Options, analyze_with, teams};
 use crate::Workers;
 
 /// Forecasts closer than this ratio are within their error of each other.
@@ -45,8 +45,20 @@ pub fn compare(profiles: [&Profile; 2], options: &Options) -> Result<Comparison,
     let timings = profiles.iter().flat_map(|profile| &profile.timings);
     (options.predict).extend(timings.filter_map(|timing| Workers::new(timing.workers)));
     let forecasters = [Forecaster::new(profiles[0])?, Forecaster::new(profiles[1])?];
+    let recorded = profiles.into_iter().filter_map(teams::recorded_counts);
+    let only = recorded.reduce(|mut counts, others| {
+        counts.retain(|count| others.contains(count));
+        counts
+    });
     let mut comparison = Comparison {
-        sides: [0, 1].map(|side| analyze_with(profiles[side], &forecasters[side], &options)),
+        sides: [0, 1].map(|side| {
+            analyze_with(
+                profiles[side],
+                &forecasters[side],
+                &options,
+                only.as_deref(),
+            )
+        }),
         leads: Vec::new(),
     };
     let mut last: Option<Lead> = None;
@@ -61,6 +73,7 @@ pub fn compare(profiles: [&Profile; 2], options: &Options) -> Result<Comparison,
         }) {
             None => workers,
             Some(last) if last.side == side => continue,
+            Some(_) if only.is_some() => workers,
             Some(last) => crossing(&forecasters, side, last.from, workers),
         };
         comparison.leads.push(Lead { side, from });

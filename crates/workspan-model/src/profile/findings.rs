@@ -3,14 +3,14 @@
 use workspan_dag::folded::SiteKind;
 
 use super::forecaster::Scaled;
-use super::{Analysis, Measured, SiteAnalysis};
+use super::{Analysis, Measured, Options, SiteAnalysis, teams};
 use crate::analysis::DEFAULT_EFFICIENCY;
 use crate::finding::{Finding, FindingKind};
 use crate::text::{self, capitalised, factor, percent};
 use crate::{Seconds, WorkerUnit, Workers};
 
 /// A site with less of the work than this is not worth a remark on its grain.
-const NOTABLE_SHARE: f64 = 0.05;
+pub(super) const NOTABLE_SHARE: f64 = 0.05;
 
 /// Spawning dominates from this share of a site's work.
 const SPAWN_SHARE: f64 = 0.2;
@@ -21,7 +21,7 @@ const GAP: f64 = 1.1;
 /// And longer by more than this, which starting the workers explains.
 const START_UP: f64 = 1e-3;
 
-pub(super) fn of(analysis: &Analysis, scaled: &Scaled<'_>) -> Vec<Finding> {
+pub(super) fn of(analysis: &Analysis, scaled: &Scaled<'_>, options: &Options) -> Vec<Finding> {
     let mut findings = Vec::from_iter(caveats(analysis, scaled));
     let is_parallel =
         |site: &SiteAnalysis| !matches!(site.kind, SiteKind::Serial(_) | SiteKind::Region);
@@ -29,12 +29,11 @@ pub(super) fn of(analysis: &Analysis, scaled: &Scaled<'_>) -> Vec<Finding> {
         findings.extend(unrepeatable(analysis));
         findings.extend(noise_floor(analysis));
         findings.extend(uncertain_work(analysis));
-        findings.extend(
-            analysis
-                .sites
-                .iter()
-                .filter_map(|site| fine_grain(analysis, site)),
-        );
+        if analysis.has_teams {
+            findings.extend(teams::findings(analysis, scaled, options));
+        } else {
+            findings.extend((analysis.sites.iter()).filter_map(|site| fine_grain(analysis, site)));
+        }
         findings.extend(
             analysis
                 .measured
@@ -46,7 +45,7 @@ pub(super) fn of(analysis: &Analysis, scaled: &Scaled<'_>) -> Vec<Finding> {
     } else {
         findings.push(Finding::new(
             FindingKind::SerialFraction,
-            "This run reached no `join`, `scope` or parallel loop, so all of it is serial.",
+            "This run reached no `join`, `scope`, parallel loop or OpenMP region, so all of it is serial.",
             "Check that its arguments lead to the parallel code. To measure threads that are not \
              workspan's, use `workspan run`.",
         ));
@@ -209,9 +208,9 @@ fn gap(analysis: &Analysis, real: &Measured) -> Option<Finding> {
 }
 
 fn lock(analysis: &Analysis, scaled: &Scaled<'_>) -> Option<Finding> {
-    let lock = (scaled.busiest_lock).filter(|lock| lock.held > analysis.totals.span.0)?;
+    let lock = (scaled.busiest_lock).filter(|lock| lock.held > analysis.totals.span.0 / 2.0)?;
     let text = format!(
-        "The {} is held for {} in all, which is longer than the span and limits the speedup to {}.",
+        "The {} is held for {} in all, which limits the speedup to {}.",
         label(analysis, lock.site),
         Seconds(lock.held),
         factor(analysis.totals.work.0 / lock.held)
@@ -242,18 +241,19 @@ fn limit(analysis: &Analysis) -> Option<Finding> {
          speedup on {count} would go from {} to {}.",
         site.label,
         percent(site.span / analysis.totals.span),
-        percent(site.work / analysis.totals.work),
+        percent(site.work.0 / analysis.sites.iter().map(|site| site.work.0).sum::<f64>()),
         text::exact(analysis.what_if.factor),
         factor(now.speedup),
         factor(now.speedup * gain)
     );
-    let next_step = match site.kind {
+    let remedy = teams::remedy(site.kind).filter(|_| analysis.has_teams);
+    let next_step = remedy.unwrap_or(match site.kind {
         SiteKind::Serial(_) => "Run that code in parallel, or beside the parallel code next to it.",
         SiteKind::Scope => "Spawn sooner, or replace the loop of spawns with a parallel loop.",
         SiteKind::Loop => {
             "Make the loop's longest items parallel themselves, or give it more items."
         }
         _ => "Split its longest tasks further, and run in parallel what they do between forks.",
-    };
+    });
     Some(Finding::new(FindingKind::CriticalPath, text, next_step))
 }

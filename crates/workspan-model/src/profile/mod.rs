@@ -4,6 +4,7 @@ mod comparison;
 mod findings;
 mod forecaster;
 mod sites;
+mod teams;
 
 use workspan_dag::WorkSpan;
 use workspan_dag::folded::{Costs, Profile};
@@ -75,6 +76,8 @@ pub struct Analysis {
     pub measured: Vec<Measured>,
     /// The largest forecast count up to which the efficiency stays at [`DEFAULT_EFFICIENCY`].
     pub recommended_workers: Workers,
+    /// Whether the program runs in OpenMP's teams, and so has forecasts only where it was recorded.
+    pub has_teams: bool,
     /// The change that the sites' gains are for.
     pub what_if: WhatIf,
     /// Call sites, regions and serial stretches, the largest share of the span first.
@@ -151,17 +154,28 @@ impl Analysis {
 /// Analyzes a profile, whose indices must be in range, as those of a file that was read are.
 pub fn analyze(profile: &Profile, options: &Options) -> Result<Analysis, NoRecording> {
     let forecaster = Forecaster::new(profile)?;
-    Ok(analyze_with(profile, &forecaster, options))
+    let only = teams::recorded_counts(profile);
+    Ok(analyze_with(profile, &forecaster, options, only.as_deref()))
 }
 
-fn analyze_with(profile: &Profile, forecaster: &Forecaster<'_>, options: &Options) -> Analysis {
+/// `only` has the counts to forecast, where there can be no forecast for others.
+fn analyze_with(
+    profile: &Profile,
+    forecaster: &Forecaster<'_>,
+    options: &Options,
+    only: Option<&[Workers]>,
+) -> Analysis {
     let measured = measured(profile);
-    let counts = worker_counts(options, &measured);
+    let counts = only.map_or_else(|| worker_counts(options, &measured), Vec::from);
+    let what_if = WhatIf {
+        workers: *(only.and_then(<[_]>::last)).unwrap_or(&options.what_if.workers),
+        ..options.what_if
+    };
     let forecast: Vec<_> = counts.iter().map(|&count| forecaster.at(count)).collect();
     let efficient = (forecast.iter()).take_while(|at| at.efficiency() >= DEFAULT_EFFICIENCY);
     let widest = forecaster.graph_for(counts[counts.len() - 1]);
     let (recording, total) = (widest.recording, widest.graph.total());
-    let (sites, frames) = sites::analyze(forecaster, widest, options.what_if);
+    let (sites, frames) = sites::analyze(forecaster, widest, what_if);
     let bounds = WorkSpan {
         work: forecaster.work().0,
         span: total.cost().span,
@@ -173,7 +187,8 @@ fn analyze_with(profile: &Profile, forecaster: &Forecaster<'_>, options: &Option
         recommended_workers: efficient.last().map_or(Workers::ONE, |at| at.workers),
         forecast,
         measured,
-        what_if: options.what_if,
+        has_teams: teams::recorded_counts(profile).is_some(),
+        what_if,
         sites,
         frames,
         parallelism_over_time: widest.graph.parallelism_over_time(SLICES),
@@ -189,7 +204,7 @@ fn analyze_with(profile: &Profile, forecaster: &Forecaster<'_>, options: &Option
         },
         findings: Vec::new(),
     };
-    analysis.findings = findings::of(&analysis, widest);
+    analysis.findings = findings::of(&analysis, widest, options);
     analysis
 }
 

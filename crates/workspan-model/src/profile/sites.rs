@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use workspan_dag::WorkSpan;
 use workspan_dag::folded::{Cost, Folded, Place, Recording, Site, SiteKind, Stretch};
 
-use super::WhatIf;
 use super::forecaster::{Forecaster, Scaled};
+use super::{WhatIf, teams};
 use crate::Seconds;
 
 /// How many sites get a what-if simulation each.
@@ -73,6 +73,8 @@ pub struct SiteAnalysis {
     pub calls: u64,
     /// How many times as fast the program would be after the what-if change, where that was tried.
     pub gain: Option<f64>,
+    /// For an OpenMP region: the share of its threads' time in which they have nothing to do.
+    pub imbalance: Option<f64>,
 }
 
 impl SiteAnalysis {
@@ -130,9 +132,13 @@ pub(super) fn analyze(
             visits: site.visits,
             calls: site.calls,
             gain: None,
+            imbalance: None,
         }
     });
     let mut sites: Vec<_> = sites.collect();
+    for site in &mut sites {
+        site.imbalance = teams::imbalance(site, scaled);
+    }
     add_gains(&mut sites, &frames, forecaster, scaled, what_if);
     sites.sort_by(|a, b| (b.span.0.total_cmp(&a.span.0)).then(b.work.0.total_cmp(&a.work.0)));
     let mut ranks = vec![0; sites.len()];
@@ -235,6 +241,8 @@ impl<'a> Names<'a> {
         match site.kind {
             SiteKind::Serial(stretch) => self.stretch(stretch),
             SiteKind::Region => format!("region {}", self.landmark(site)),
+            SiteKind::Parallel => format!("parallel region at {}", self.landmark(site)),
+            SiteKind::Barrier => format!("code before the barrier at {}", self.landmark(site)),
             kind => format!("{} at {}", kind.word(), self.landmark(site)),
         }
     }
@@ -264,6 +272,7 @@ impl<'a> Names<'a> {
             _ if site.kind == SiteKind::Region => format!("\"{}\"", site.name),
             (0, _) if !site.name.is_empty() => site.name.clone(),
             (0, Some(address)) => format!("{}+{address:#x}", self.short_path(&place.file)),
+            (0, None) => "an unknown place".into(),
             (line, _) => format!("{}:{line}", self.short_path(&place.file)),
         }
     }

@@ -80,5 +80,6 @@ fn site(site: &SiteAnalysis) -> Value {
         "total_work": site.totals.work,
         "total_span": site.totals.span,
         "what_if_gain": site.gain,
+        "imbalance": site.imbalance,
     })
 }

@@ -21,6 +21,11 @@ const SITES_ON_TERMINAL: usize = 8;
 const BLIND_SPOTS: &str = "The forecast simulates work stealing on the recorded graph. It does not \
     see memory bandwidth, false sharing or locks, which can only make real runs slower.";
 
+/// The same for OpenMP.
+const BLIND_SPOTS_OF_TEAMS: &str = "Each forecast is from a run with that many threads, timed as if \
+    each had a CPU. It does not see memory bandwidth, false sharing or the cost of passing a lock \
+    between CPUs.";
+
 /// The report on one profile.
 pub fn document(analysis: &Analysis) -> Document {
     let mut document = Document::new("Work-span profile", &analysis.command);
@@ -30,19 +35,25 @@ pub fn document(analysis: &Analysis) -> Document {
             .with(outlook(analysis))
             .with_all(analysis.findings.iter().cloned()),
     ];
+    let blind_spots = match analysis.has_teams {
+        true => BLIND_SPOTS_OF_TEAMS,
+        false => BLIND_SPOTS,
+    };
     let sites = || Section::new("Where the span goes");
     document.sections = vec![
         Section::new("Work and span").with(tables::totals(analysis)),
         Section::new("Forecast from the profile")
             .with(tables::forecast(analysis))
             .with(figures::speedup(analysis))
-            .with(Block::Note(BLIND_SPOTS.into())),
+            .with(Block::Note(blind_spots.into())),
         (sites().only_on(Medium::Terminal)).with(tables::sites(analysis, SITES_ON_TERMINAL)),
         (sites().only_on(Medium::Page))
             .with(figures::parallelism_over_time(analysis))
             .with(figures::flame_graph(analysis))
             .with(tables::sites_in_full(analysis))
             .with(Block::Note(tables::SITES_NOTE.into())),
+        imbalance(analysis, SITES_ON_TERMINAL).only_on(Medium::Terminal),
+        imbalance(analysis, usize::MAX).only_on(Medium::Page),
         what_if(analysis),
         (Section::new("How it was profiled").only_on(Medium::Page)).with(method(analysis)),
     ];
@@ -73,6 +84,11 @@ fn outlook(analysis: &Analysis) -> String {
         text::percent(DEFAULT_EFFICIENCY),
         count(analysis.recommended_workers),
     )
+}
+
+fn imbalance(analysis: &Analysis, most: usize) -> Section {
+    let threads = WorkerUnit::Threads.count(analysis.what_if.workers);
+    Section::new(format!("Imbalance on {threads}")).with_all(tables::imbalance(analysis, most))
 }
 
 fn what_if(analysis: &Analysis) -> Section {

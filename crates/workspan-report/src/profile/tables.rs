@@ -97,6 +97,26 @@ fn shares(analysis: &Analysis, sites: &[&SiteAnalysis]) -> Table {
         )
 }
 
+/// The OpenMP regions in which threads wait longest.
+pub fn imbalance(analysis: &Analysis, most: usize) -> Option<Table> {
+    let regions = analysis
+        .sites
+        .iter()
+        .filter_map(|s| Some((s, s.imbalance?)));
+    let mut regions = Some(Vec::from_iter(regions)).filter(|regions| !regions.is_empty())?;
+    let lost = |&(site, share): &(&SiteAnalysis, f64)| site.totals.span * share;
+    regions.sort_by(|a, b| lost(b).0.total_cmp(&lost(a).0));
+    let rows = || regions.iter().take(most);
+    let table = Table::new("imbalance")
+        .column("Region", rows().map(|(site, _)| site.label.as_str()))
+        .column("Calls", rows().map(|(s, _)| Cell::Exact(s.calls as f64)))
+        .column("Work", rows().map(|(site, _)| site.totals.work))
+        .column("Span", rows().map(|(site, _)| site.totals.span))
+        .column("Imbalance", rows().map(|&(_, share)| Cell::Percent(share)))
+        .column("Time lost", rows().map(lost));
+    Some(table)
+}
+
 pub fn what_if(analysis: &Analysis) -> Option<Table> {
     let ranked = Some(analysis.ranked_by_gain()).filter(|ranked| !ranked.is_empty())?;
     let now = analysis.forecast_at(analysis.what_if.workers)?;

@@ -22,7 +22,7 @@ pub use saved::open;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A program that uses the `workspan` crate, or a command that starts one, with its arguments
+    /// A program that uses the `workspan` crate or OpenMP, or a command that starts one, with its arguments
     #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
 
@@ -42,9 +42,14 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
 
-    /// Worker counts to forecast, beside the doublings up to 4,096
+    /// Worker counts to forecast, beside the doublings up to 4,096. For OpenMP, the thread counts
+    /// to record, in place of the doublings up to 64
     #[arg(long, value_name = "COUNTS")]
     predict: Option<WorkerList>,
+
+    /// The command uses OpenMP, in code that it loads or starts as it runs
+    #[arg(long)]
+    openmp: bool,
 
     #[command(flatten)]
     what_if: WhatIfArgs,
@@ -94,11 +99,12 @@ pub fn execute(mut args: Args) -> anyhow::Result<ExitCode> {
     let program = process::locate(&invocation)?;
     let name = program.file_name().unwrap_or_default().to_string_lossy();
     let folder = (args.output.out).get_or_insert_with(|| folder::unused(&name));
+    let predict = args.predict.map(|list| list.0).unwrap_or_default();
     let plan = Plan::new(invocation, args.runs, args.workers.map(|list| list.0));
+    let plan = plan.with_openmp(&predict, args.openmp)?;
     let Some(profile) = record(&plan, folder)? else {
         return Ok(ExitCode::FAILURE);
     };
-    let predict = args.predict.map(|list| list.0).unwrap_or_default();
     present(&profile, &args.what_if.options(predict), &args.output)
 }
 
@@ -115,7 +121,9 @@ pub fn record(plan: &Plan, folder: &Path) -> anyhow::Result<Option<Profile>> {
             file.keep(&profile);
             file.finish().map(Some)
         }
-        Err(error @ (Error::Launch(_) | Error::NotLinked)) => Err(error.into()),
+        Err(error @ (Error::Launch(_) | Error::NotLinked | Error::NoOpenMp | Error::OpenMp(_))) => {
+            Err(error.into())
+        }
         Err(error) => {
             output::tell(&format!("error: {error}"));
             if let Some(path) = file.path() {
@@ -133,16 +141,26 @@ fn announcement(plan: &Plan) -> String {
     if plan.runs() == 1 {
         return "The command will run once.\n".into();
     }
-    let timed = match &plan.workers[..] {
+    let rounds = plan.rounds;
+    let on = |counts: &[Workers]| match counts {
         [_] => "1 worker".into(),
-        counts => format!("each of {} workers", text::list(counts)),
+        _ => format!("each of {} workers", text::list(counts)),
+    };
+    let recorded = (plan.openmp.as_ref()).map(|openmp| format!(" on {}", on(&openmp.threads)));
+    let timed = match &plan.workers[..] {
+        [] => String::new(),
+        counts => format!(", and {rounds} timed on {}", on(counts)),
+    };
+    let without = match (&recorded, rounds) {
+        (Some(_), _) => " without -p or --predict",
+        (None, 1) => " without -p",
+        (None, _) => "",
     };
     format!(
-        "The command will run {} times: {rounds} recorded, and {rounds} timed on {timed}. \
-         For a single run, use --runs 1{}.\n",
+        "The command will run {} times: {rounds} recorded{}{timed}. \
+         For a single run, use --runs 1{without}.\n",
         plan.runs(),
-        if plan.rounds == 1 { " without -p" } else { "" },
-        rounds = plan.rounds,
+        recorded.unwrap_or_default(),
     )
 }
 

@@ -1,0 +1,263 @@
+//! Profiling an OpenMP program: one recording for each thread count, as its graph depends on that.
+
+mod runtime;
+mod symbols;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use workspan_dag::folded::{Caveat, Profile, Recording, SiteKind, Timing};
+use workspan_launch::Invocation;
+use workspan_model::Workers;
+use workspan_ompt::{COUNT_SLEEP, RECORD_INTO, fact};
+use workspan_trace::repeats::{self, LongStrands, NOISE_OF_ONE_RUN, Run};
+
+use crate::{Error, Plan, addresses, run, sources};
+pub use runtime::Obstacle;
+use symbols::Binary;
+
+/// The tool as a shared library. Empty where it cannot be built.
+const TOOL: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libworkspan_ompt.so"));
+
+/// A library that times a process as its recording does, and changes nothing in it.
+const TIMER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libworkspan_timer.so"));
+
+/// Unless others are asked for, the doublings up to this many threads are recorded.
+const USUAL_THREADS: u32 = 64;
+
+/// A recorded run has more threads than CPUs. They must not spin, be pinned, or be cut back.
+const SETTINGS: [(&str, &str); 7] = [
+    ("OMP_TOOL", "enabled"),
+    ("OMP_WAIT_POLICY", "passive"),
+    ("KMP_BLOCKTIME", "0"),
+    ("OMP_PROC_BIND", "false"),
+    ("KMP_TOPOLOGY_METHOD", "flat"),
+    ("OMP_DYNAMIC", "false"),
+    ("LIBOMP_USE_HIDDEN_HELPER_TASK", "0"),
+];
+
+const CLEARED: [&str; 6] = [
+    "OMP_PLACES",
+    "OMP_THREAD_LIMIT",
+    "GOMP_CPU_AFFINITY",
+    "KMP_AFFINITY",
+    "KMP_HW_SUBSET",
+    "KMP_LIBRARY",
+];
+
+/// What profiling an OpenMP program adds to a plan.
+#[derive(Debug, Clone)]
+pub struct OpenMp {
+    /// The thread counts that are recorded, ascending. Only they can be forecast.
+    pub threads: Vec<Workers>,
+    libomp: Binary,
+    /// The program and its libraries, if the command shows which it is.
+    linked: Vec<Binary>,
+}
+
+impl OpenMp {
+    /// `None` if the plan's command is not seen, or known, to use OpenMP.
+    pub(crate) fn of(
+        plan: &Plan,
+        predict: &[Workers],
+        is_known: bool,
+    ) -> Result<Option<Self>, Obstacle> {
+        let Some(linked) = runtime::program_of(&plan.invocation).or(is_known.then(Vec::new)) else {
+            return Ok(None);
+        };
+        if TOOL.is_empty() {
+            return Err(Obstacle::NotLinux);
+        }
+        let libomp = runtime::libomp_for(&linked)?;
+        runtime::check(&linked, &libomp)?;
+        Ok(Some(Self {
+            threads: thread_counts(plan, predict),
+            libomp,
+            linked,
+        }))
+    }
+
+    /// Makes the runs of `plan`, and adds them to `profile`.
+    pub(crate) fn profile(
+        &self,
+        plan: &Plan,
+        mut profile: Profile,
+        mut keep: impl FnMut(&Profile),
+    ) -> Result<Profile, Error> {
+        let folder = tempfile::tempdir()?;
+        let mut runs = Runs {
+            openmp: self,
+            plan,
+            tool: folder.path().join("libworkspan_ompt.so"),
+            timer: folder.path().join("libworkspan_timer.so"),
+            first: None,
+            binaries: addresses::Binaries::default(),
+        };
+        fs::write(&runs.tool, TOOL)?;
+        fs::write(&runs.timer, TIMER)?;
+        let runtime = self.libomp.path.display().to_string();
+        profile.facts.push(("Recorded on".into(), runtime));
+        for (index, &threads) in self.threads.iter().enumerate() {
+            let recording = repeats::repeat(plan.rounds, |ceiling| {
+                let run = runs.record(threads, ceiling)?;
+                if profile.recordings.len() == index {
+                    (profile.recordings).push(runs.finish(run.recording.clone(), threads));
+                    keep(&profile);
+                }
+                for &workers in plan.workers.iter().filter(|_| index == 0) {
+                    profile.timings.extend(runs.time(workers)?);
+                    keep(&profile);
+                }
+                Ok::<_, Error>(run)
+            })?;
+            profile.recordings[index] = runs.finish(recording, threads);
+            keep(&profile);
+        }
+        Ok(profile)
+    }
+}
+
+fn thread_counts(plan: &Plan, predict: &[Workers]) -> Vec<Workers> {
+    let doublings = std::iter::successors(Some(Workers::ONE), |count| Some(count.doubled()));
+    let usual = doublings.take_while(|count| count.get() <= USUAL_THREADS);
+    let mut counts = match predict {
+        [] if plan.runs() == 1 => return Vec::from_iter(usual.last()),
+        [] => Vec::from_iter(usual),
+        _ => [&[Workers::ONE], predict].concat(),
+    };
+    counts.extend(&plan.workers);
+    counts.sort();
+    counts.dedup();
+    counts
+}
+
+/// The runs of one profile.
+struct Runs<'a> {
+    openmp: &'a OpenMp,
+    plan: &'a Plan,
+    tool: PathBuf,
+    timer: PathBuf,
+    first: Option<FirstRun>,
+    binaries: addresses::Binaries,
+}
+
+/// What the first recorded run showed.
+struct FirstRun {
+    program: PathBuf,
+    sleeps: bool,
+    /// Whether it had no more threads than it was told to. Otherwise no run is one on 1 thread.
+    obeys: bool,
+    /// Those about the whole program, which a run on one thread sees best.
+    caveats: Vec<Caveat>,
+}
+
+impl Runs<'_> {
+    fn invocation(&self, threads: Workers, preloaded: &[&Path]) -> Result<Invocation, Error> {
+        let mut list = OsString::new();
+        for path in preloaded {
+            let path = std::path::absolute(path)?;
+            if path.to_string_lossy().contains([' ', ':']) {
+                return Err(Obstacle::Unloadable(path).into());
+            }
+            list.extend([path.as_os_str(), ":".as_ref()]);
+        }
+        list.extend(env::var_os("LD_PRELOAD"));
+        let mut invocation = self.plan.invocation.clone();
+        invocation.variables.extend([
+            ("LD_PRELOAD".into(), list),
+            ("OMP_NUM_THREADS".into(), threads.to_string().into()),
+        ]);
+        Ok(invocation)
+    }
+
+    fn record(&mut self, threads: Workers, ceiling: Option<LongStrands>) -> Result<Run, Error> {
+        let OpenMp { libomp, linked, .. } = self.openmp;
+        let mut invocation = self.invocation(threads, &[&self.tool, &libomp.path])?;
+        let sleeps = self.first.as_ref().is_some_and(|first| first.sleeps);
+        // The two runtimes differ in what `schedule(runtime)` means by default.
+        let is_gnus = linked.iter().any(|b| b.is_runtime() && !b.is_libomp());
+        let schedule = is_gnus && env::var_os("OMP_SCHEDULE").is_none();
+        let settings = (SETTINGS.into_iter())
+            .chain(sleeps.then_some((COUNT_SLEEP, "1")))
+            .chain(schedule.then_some(("OMP_SCHEDULE", "monotonic:dynamic,1")));
+        (invocation.variables).extend(settings.map(|(name, value)| (name.into(), value.into())));
+        invocation.unset.extend(CLEARED.map(OsString::from));
+        let mut recorded = run::record(&invocation, RECORD_INTO, ceiling).map_err(|e| match e {
+            Error::NotLinked => Error::NoOpenMp,
+            other => other,
+        })?;
+        let recording = &mut recorded.run.recording;
+        let general = recording.caveats.extract_if(.., |c| c.site.is_none());
+        let caveats = general.collect();
+        if self.first.is_none() {
+            let facts = |label| recorded.facts.iter().filter(move |fact| fact.0 == label);
+            // Plug-ins, and the programs of scripts, are known only now.
+            let loaded = facts(fact::BINARY).filter_map(|(_, path)| Binary::read(path.as_ref()));
+            runtime::check(&Vec::from_iter(loaded), libomp)?;
+            self.first = Some(FirstRun {
+                sleeps: facts(fact::SLEEPS).next().is_some(),
+                obeys: recording.workers <= Some(threads.get()),
+                program: recorded.program,
+                caveats,
+            });
+        }
+        Ok(recorded.run)
+    }
+
+    /// A real run, on the program's own runtime.
+    fn time(&self, threads: Workers) -> Result<Option<Timing>, Error> {
+        let Some(first) = self.first.as_ref().filter(|first| first.obeys) else {
+            return Ok(None);
+        };
+        let invocation = self.invocation(threads, &[&self.timer])?;
+        run::time(&invocation, threads, &first.program).map(Some)
+    }
+
+    /// Gives a recording its names, its thread count and its caveats.
+    fn finish(&mut self, mut recording: Recording, threads: Workers) -> Recording {
+        let team = recording.workers.replace(threads.get()).unwrap_or(1);
+        let has = |kind| recording.sites.iter().any(|site| site.kind == kind);
+        let (has_regions, has_tasks) = (has(SiteKind::Parallel), has(SiteKind::Spawn));
+        // Tasks come in another order in each run, so they do not get their least times.
+        if has_tasks {
+            recording.noise = recording.noise.max(NOISE_OF_ONE_RUN);
+        }
+        if has_regions && team != threads.get() {
+            recording.caveats.push(own_team_size(team, threads));
+        }
+        if self.openmp.threads[0] > Workers::ONE {
+            recording.caveats.push(single_run(threads));
+        }
+        self.binaries.resolve(&mut recording);
+        if let Some(first) = &self.first {
+            recording.caveats.extend_from_slice(&first.caveats);
+            sources::fill_in(&mut recording, &first.program);
+        }
+        recording
+    }
+}
+
+fn own_team_size(team: u32, asked: Workers) -> Caveat {
+    Caveat {
+        site: None,
+        text: format!(
+            "With OMP_NUM_THREADS={asked}, the largest team had a size of {team}. The forecast is \
+             for the teams that the program chose."
+        ),
+        next_step: "Remove `num_threads`, `omp_set_num_threads` or the option that sets the \
+                    count, to see what other teams would do."
+            .into(),
+    }
+}
+
+fn single_run(threads: Workers) -> Caveat {
+    Caveat {
+        site: None,
+        text: format!(
+            "The only run had {threads} threads. Its work may be more than one thread's, which \
+             overstates the speedup, and it leaves out sleep and I/O in parallel regions."
+        ),
+        next_step: format!("Add `--predict {threads}`, for one more run on one thread."),
+    }
+}
