@@ -162,7 +162,7 @@ const PUBLISHED: &[(&str, &str, Expected)] = &[
     ("tables/vlasiator-weak.dat", "--time-column Total --weak", Time(1, 4, 2701.0)),
 ];
 
-fn point<'a>(series: &'a Value, workers: u64) -> &'a Value {
+fn point(series: &Value, workers: u64) -> &Value {
     let mut points = series["points"].as_array().unwrap().iter();
     points.find(|point| point["workers"] == workers).unwrap()
 }
