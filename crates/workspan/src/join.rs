@@ -65,7 +65,7 @@ pub(crate) fn split<RA: Send, RB: Send>(
 }
 
 #[inline(always)]
-fn join_on<RA, RB: Send>(
+pub(crate) fn join_on<RA, RB: Send>(
     deque: Owner<'_, Job>,
     a: impl FnOnce() -> RA,
     b: impl FnOnce() -> RB + Send,

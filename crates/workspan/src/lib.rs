@@ -27,6 +27,8 @@
 
 #[cfg(doctest)]
 mod compile_fail;
+#[doc(hidden)]
+pub mod host;
 mod inlet;
 mod join;
 mod loops;

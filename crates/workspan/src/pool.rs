@@ -4,12 +4,12 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use std::{fmt, io};
 
+use crate::host::MOST_WORKERS;
 use crate::profile;
 use crate::scheduler::worker::Worker;
 use crate::scheduler::{Scheduler, Settings, local};
 
 const WORKERS_VARIABLE: &str = "WORKSPAN_WORKERS";
-const MOST_WORKERS: usize = 16_384;
 /// That of a main thread on Linux, since the same job may run on either.
 const DEFAULT_STACK_SIZE: usize = 8 << 20;
 

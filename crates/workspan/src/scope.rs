@@ -4,13 +4,14 @@ use std::any::Any;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
 use std::ptr::{self, NonNull};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::join::Site;
 use crate::scheduler::arena::{self, Arena, Share};
+use crate::scheduler::entry::Guest;
 use crate::scheduler::frame::Frame;
 use crate::scheduler::job::{Job, Kind, Pending};
-use crate::scheduler::latch::Latch;
+use crate::scheduler::latch::{Latch, Parker};
 use crate::scheduler::views::{self, Gap};
 use crate::scheduler::worker::{Mark, Worker};
 use crate::scheduler::{Scheduler, local};
@@ -114,30 +115,62 @@ impl<'scope> Scope<'scope> {
         site: Site,
         body: impl FnOnce(&Self) -> R,
     ) -> R {
-        // SAFETY: a worker's parker outlives it.
-        let latch = unsafe { Latch::new(worker.map(Worker::parker)) };
+        let home = worker.map(|worker| Home {
+            scheduler: worker.scheduler(),
+            worker: ptr::from_ref(worker).cast(),
+            first_task: worker.mark(),
+        });
+        let recorded = worker.is_some_and(Worker::is_recorded).then_some(site);
+        let wait = |scope: &Self| scope.wait_for_tasks(worker);
+        Self::open(home, worker.map(Worker::parker), recorded, body, wait)
+    }
+
+    /// Runs a scope whose tasks go to `scheduler`, on a thread that is not one of its workers.
+    pub(crate) fn run_as_guest<R>(scheduler: &Scheduler, body: impl FnOnce(&Self) -> R) -> R {
+        let home = Home {
+            scheduler,
+            worker: ptr::dangling(),
+            first_task: Mark::NONE,
+        };
+        local::with_worker(|worker| {
+            let guest = Guest::new(worker);
+            Self::open(Some(home), Some(&guest.parker), None, body, |scope| {
+                // SAFETY: the latch outlives the scope.
+                guest.wait(unsafe { &*scope.frame.latch() });
+                scope.wait_for_tasks(None);
+            })
+        })
+    }
+
+    /// Runs `body`, and then `wait`, which must return only once every task has ended.
+    #[inline]
+    fn open<R>(
+        home: Option<Home>,
+        parker: Option<&Arc<Parker>>,
+        recorded: Option<Site>,
+        body: impl FnOnce(&Self) -> R,
+        wait: impl FnOnce(&Self),
+    ) -> R {
+        // SAFETY: the parker outlives this call.
+        let latch = unsafe { Latch::new(parker) };
         // SAFETY: the current frame outlives this call.
         let body_frame = unsafe { Frame::new(local::frame(), &latch) }.of_scope();
         let scope = Self {
             // SAFETY: `body_frame` was declared first.
             frame: unsafe { Frame::new(&body_frame, &latch) },
-            home: worker.map(|worker| Home {
-                scheduler: worker.scheduler(),
-                worker: ptr::from_ref(worker).cast(),
-                first_task: worker.mark(),
-            }),
+            home,
             first_view: if body_frame.reducing {
                 views::mark()
             } else {
                 0
             },
-            probe: (worker.is_some_and(Worker::is_recorded))
-                .then(|| (site, Mutex::new(Some(workspan_trace::Scope::enter(site))))),
+            probe: recorded
+                .map(|site| (site, Mutex::new(Some(workspan_trace::Scope::enter(site))))),
             panics: Mutex::default(),
             lifetime: PhantomData,
         };
         let result = local::in_frame(&body_frame, || scope.catch(|| body(&scope)));
-        scope.wait_for_tasks(worker);
+        wait(&scope);
         let panics = scope.panics.into_inner();
         match panics
             .unwrap_or_else(PoisonError::into_inner)
@@ -162,13 +195,17 @@ impl<'scope> Scope<'scope> {
     where
         F: FnOnce(&Scope<'scope>) + Send + 'scope,
     {
-        let task = move |scope: &Self| {
+        self.spawn_always(Location::caller(), move |scope| {
             if !scope.is_aborted() {
                 task(scope);
             }
-        };
+        });
+    }
+
+    #[inline]
+    pub(crate) fn spawn_always(&self, site: Site, task: impl FnOnce(&Self) + Send + 'scope) {
         if self.frame.reducing || self.probe.is_some() {
-            self.submit_observed(Location::caller(), task);
+            self.submit_observed(site, task);
         } else {
             self.submit(task);
         }
@@ -339,6 +376,21 @@ impl<'scope> Scope<'scope> {
         let task = arena::with_shared(|arena| self.allocate(arena, task));
         // SAFETY: the task is new, and the borrow of `self` keeps the scope open.
         unsafe { scheduler.inject_task(task) };
+    }
+
+    /// Posts a copy of `task` to each thread of the scope's pool, which is a hosted one.
+    pub(crate) fn post_to_each(&self, task: impl FnOnce() + Clone + Send + 'scope) {
+        // SAFETY: whoever opened the scope borrows its scheduler.
+        let scheduler = unsafe { &*self.home.as_ref().expect("a pool").scheduler };
+        for (index, task) in std::iter::repeat_n(task, scheduler.settings.workers).enumerate() {
+            let task = move |scope: &Self| {
+                let (_, views) = views::apart(|| scope.catch(task));
+                assert!(views.is_empty(), "{}", crate::reducer::NO_ORDER);
+            };
+            let task = arena::with_shared(|arena| self.allocate(arena, task));
+            // SAFETY: the task is new, and the borrow of `self` keeps the scope open.
+            unsafe { scheduler.post_task(index, task) };
+        }
     }
 
     /// The caller must queue the task, so that the scope waits for it.

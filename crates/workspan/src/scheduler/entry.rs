@@ -8,6 +8,7 @@
 use std::sync::Arc;
 
 use super::job::{Fork, Pending};
+use super::latch::{Latch, Parker};
 use super::local::{self, Finally};
 use super::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use super::worker::Worker;
@@ -57,25 +58,15 @@ impl Scheduler {
 
     /// Has another thread run `fork`, which is in no queue, and waits for it.
     fn hand_over(&self, fork: Pending, worker: Option<&Worker<'_>>) {
-        let parker = worker.map_or_else(Arc::default, |worker| Arc::clone(worker.parker()));
-        // SAFETY: nobody else has the job, and `parker` stays until the latch opens.
-        unsafe { fork.detach(&parker) };
+        let guest = Guest::new(worker);
+        // SAFETY: nobody else has the job, and the parker stays until the latch opens.
+        unsafe { fork.detach(&guest.parker) };
         // SAFETY: `detach` has set it up, inside the caller's fork.
         let latch = unsafe { &*fork.latch() };
-        let wait = || match worker {
-            Some(worker) if is_depended_on(worker) => {
-                worker.work_until_open(latch, Waiter::Anything)
-            }
-            Some(worker) => worker.wait(latch),
-            None => {
-                while !latch.is_open() {
-                    latch.while_shut(|| parker.park());
-                }
-            }
-        };
+        let wait = || guest.wait(latch);
         match self.settings.caller {
             Caller::Blocks => {
-                self.inject(fork);
+                self.enqueue(&self.injected, fork);
                 wait();
             }
             Caller::Works => self.send_deputy(fork, wait),
@@ -96,6 +87,36 @@ impl Scheduler {
             }
             wait();
         });
+    }
+}
+
+/// A thread that waits for jobs in a pool that is not its own.
+pub(crate) struct Guest<'a> {
+    worker: Option<&'a Worker<'a>>,
+    pub(crate) parker: Arc<Parker>,
+}
+
+impl<'a> Guest<'a> {
+    pub(crate) fn new(worker: Option<&'a Worker<'a>>) -> Self {
+        // A recorded worker must not steal: one thread at a time has the recorder.
+        let worker = worker.filter(|worker| !worker.is_recorded());
+        let parker = worker.map_or_else(Arc::default, |worker| Arc::clone(worker.parker()));
+        Self { worker, parker }
+    }
+
+    /// Returns once `latch`, which has this guest's parker, is open.
+    pub(crate) fn wait(&self, latch: &Latch) {
+        match self.worker {
+            Some(worker) if is_depended_on(worker) => {
+                worker.work_until_open(latch, Waiter::Anything)
+            }
+            Some(worker) => worker.wait(latch),
+            None => {
+                while !latch.is_open() {
+                    latch.while_shut(|| self.parker.park());
+                }
+            }
+        }
     }
 }
 

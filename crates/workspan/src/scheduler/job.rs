@@ -67,11 +67,12 @@ impl Pending {
         self.is_task() && other.is_task() && self.header().frame == other.header().frame
     }
 
-    /// The latch that counts the job once it has left its deque. A fork's is not yet set up.
+    /// The latch that counts the job once it has left its deque. A fork's is not yet set up, and
+    /// a task with no scope has none.
     pub(super) fn latch(self) -> *const Latch {
-        match self.frame().filter(|_| self.is_task()) {
-            Some(frame) => frame.latch(),
-            None => (self.0.as_ptr().cast_const())
+        match self.is_task() {
+            true => self.frame().map_or(std::ptr::null(), Frame::latch),
+            false => (self.0.as_ptr().cast_const())
                 .wrapping_byte_add(std::mem::offset_of!(Fork<(), ()>, latch))
                 .cast(),
         }

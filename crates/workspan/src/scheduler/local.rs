@@ -1,6 +1,7 @@
 //! What the current thread is doing.
 
 use std::cell::Cell;
+use std::num::NonZeroUsize;
 use std::ptr;
 
 use super::deque::{Deque, Owner};
@@ -15,6 +16,10 @@ struct Local {
     deque: Cell<*const Deque<Job>>,
     frame: Cell<*const Frame>,
     worker: Cell<*const Worker<'static>>,
+    /// `deque` if the worker is a hosted one, and otherwise null.
+    hosted_deque: Cell<*const Deque<Job>>,
+    /// The thread's place in a hosted pool. It is `worker` too, except while the profiler records.
+    host: Cell<*const Worker<'static>>,
 }
 
 impl Local {
@@ -23,6 +28,23 @@ impl Local {
             deque: Cell::new(ptr::null()),
             frame: Cell::new(ptr::null()),
             worker: Cell::new(ptr::null()),
+            hosted_deque: Cell::new(ptr::null()),
+            host: Cell::new(ptr::null()),
+        }
+    }
+
+    /// Makes `worker` the current one.
+    #[inline]
+    fn enter(&self, worker: Option<&Worker<'_>>) {
+        let deque = worker.filter(|it| !it.is_recorded());
+        let hosted = worker.filter(|it| it.is_hosted);
+        let [deque, hosted_deque] =
+            [deque, hosted].map(|it| it.map_or(ptr::null(), |it| &raw const it.station.deque));
+        self.deque.set(deque);
+        self.hosted_deque.set(hosted_deque);
+        (self.worker).set(worker.map_or(ptr::null(), |it| ptr::from_ref(it).cast()));
+        if hosted.is_some() {
+            self.host.set(self.worker.get());
         }
     }
 }
@@ -60,17 +82,55 @@ pub(crate) fn with_worker<R>(action: impl FnOnce(Option<&Worker<'_>>) -> R) -> R
     action(unsafe { LOCAL.with(|local| local.worker.get()).as_ref() })
 }
 
-pub(super) fn as_worker<R>(worker: &Worker<'_>, action: impl FnOnce() -> R) -> R {
-    let deque = match worker.is_recorded() {
-        true => ptr::null(),
-        false => &raw const worker.station.deque,
-    };
-    let replace = |(deque, worker)| {
-        LOCAL.with(|local| (local.deque.replace(deque), local.worker.replace(worker)))
-    };
-    let outer = replace((deque, ptr::from_ref(worker).cast()));
-    let _restore = Finally(|| _ = replace(outer));
-    action()
+pub(crate) fn as_worker<R>(worker: &Worker<'_>, action: impl FnOnce() -> R) -> R {
+    let host = LOCAL.with(|local| local.host.get());
+    with_worker(|outer| {
+        LOCAL.with(|local| local.enter(Some(worker)));
+        let _restore = Finally(|| LOCAL.with(|local| (local.enter(outer), local.host.set(host)).0));
+        action()
+    })
+}
+
+/// Whether this thread is no pool's worker.
+pub(crate) fn is_free() -> bool {
+    with_worker(|worker| worker.is_none())
+}
+
+/// As [`as_worker`], for the rest of the life of a thread that [`is_free`].
+pub(crate) fn become_worker(worker: &'static Worker<'static>) {
+    LOCAL.with(|local| local.enter(Some(worker)));
+}
+
+/// As [`deque`], if the worker is a hosted one.
+///
+/// # Safety
+/// The handle must not outlive the calling function.
+#[inline(always)]
+pub(crate) unsafe fn hosted_deque<'a>() -> Option<Owner<'a, Job>> {
+    // SAFETY: `as_worker` is further up this stack, and keeps it alive.
+    let deque = unsafe { LOCAL.with(|local| local.hosted_deque.get()).as_ref() }?;
+    // SAFETY: it is the deque of this thread's worker.
+    Some(unsafe { deque.owner() })
+}
+
+#[inline(always)]
+pub(crate) fn hosted_id() -> Option<NonZeroUsize> {
+    NonZeroUsize::new(LOCAL.with(|local| local.hosted_deque.get()).addr())
+}
+
+#[inline]
+pub(crate) fn with_host<R>(action: impl FnOnce(Option<&Worker<'_>>) -> R) -> R {
+    // SAFETY: `as_worker` is further up this stack, and keeps it alive.
+    action(unsafe { LOCAL.with(|local| local.host.get()).as_ref() })
+}
+
+/// Runs `action` as this thread's hosted worker, if it has one.
+#[inline]
+pub(crate) fn as_host<R>(action: impl FnOnce() -> R) -> R {
+    with_host(|host| match host {
+        Some(host) => as_worker(host, action),
+        None => action(),
+    })
 }
 
 /// The innermost frame, or null. It outlives the calling function.

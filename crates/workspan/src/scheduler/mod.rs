@@ -9,28 +9,26 @@
 //! | `frame`, `views` | ancestry and cancellation; the serial order of reducers' views |
 //! | `worker`, `local` | what one thread does, and how it finds itself |
 //! | `sleep` | seats, and who is woken |
-//! | `entry` | how an outside thread's call gets in |
-//!
-//! A job that nobody waits for (a detached spawn, a broadcast) must not go on a deque, which its
-//! owner empties before every sync. It belongs in a queue that `Worker::find_job` reads, as
-//! `Scheduler::injected` is.
+//! | `entry`, `queue` | how an outside thread's call gets in, and where it waits |
+//! | `hosted` | detached jobs, mail for one thread, and yields |
 
 pub(crate) mod arena;
 mod barrier;
 pub(crate) mod deque;
-mod entry;
+pub(crate) mod entry;
 pub(crate) mod frame;
+mod hosted;
 pub(crate) mod job;
 pub(crate) mod latch;
 pub(crate) mod local;
 #[cfg(all(test, loom))]
 mod models;
+mod queue;
 mod sleep;
 mod sync;
 pub(crate) mod views;
 pub(crate) mod worker;
 
-use std::collections::VecDeque;
 use std::io;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -40,10 +38,10 @@ use deque::{Deque, Effort};
 use frame::Frame;
 use job::{Job, Pending};
 use latch::Parker;
-
+use queue::Queue;
 use sleep::{Chosen, Sleep};
+use sync::atomic::AtomicBool;
 use sync::atomic::Ordering::Relaxed;
-use sync::atomic::{AtomicBool, AtomicUsize};
 use sync::{Mutex, lock, thread};
 use worker::Worker;
 
@@ -64,6 +62,9 @@ pub(crate) struct Settings {
 /// The part of a worker that other threads see.
 struct Station {
     deque: Deque<Job>,
+    /// Its jobs that no sync waits for, and the jobs that only it may run. See `hosted`.
+    detached: Queue,
+    mail: Queue,
     parker: Arc<Parker>,
     /// Whether a caller has it. The stations of the pool's own threads are never lent.
     lent: AtomicBool,
@@ -75,6 +76,8 @@ impl Station {
     fn new(lent: bool) -> Self {
         Self {
             deque: Deque::new(),
+            detached: Queue::default(),
+            mail: Queue::default(),
             parker: Arc::default(),
             lent: AtomicBool::new(lent),
             steals: Counter::new(0),
@@ -87,10 +90,8 @@ pub(crate) struct Scheduler {
     pub(crate) settings: Settings,
     /// One for each of the pool's threads, then as many as there have been callers at once.
     stations: sync::AppendOnly<Station>,
-    /// Jobs from threads that have no deque here. Their latches already count them.
-    injected: Mutex<VecDeque<Pending>>,
-    /// The length of `injected`, so that thieves can skip its lock. Written under the lock.
-    injected_count: AtomicUsize,
+    /// Jobs from threads that have no deque here.
+    injected: Queue,
     sleep: Sleep,
     closing: AtomicBool,
     threads: Mutex<Vec<thread::JoinHandle<()>>>,
@@ -106,8 +107,7 @@ impl Scheduler {
             stations: (0..threads + callers)
                 .map(|_| Station::new(false))
                 .collect(),
-            injected: Mutex::default(),
-            injected_count: AtomicUsize::new(0),
+            injected: Queue::default(),
             sleep: Sleep::new(settings.workers - callers, threads),
             closing: AtomicBool::new(false),
             threads: Mutex::default(),
@@ -155,33 +155,7 @@ impl Scheduler {
     pub(crate) unsafe fn inject_task(&self, task: Pending) {
         // SAFETY: the latch is the scope's.
         unsafe { &*task.latch() }.add_job();
-        self.inject(task);
-    }
-
-    /// Queues a job that its latch already counts.
-    fn inject(&self, job: Pending) {
-        let mut injected = lock(&self.injected);
-        injected.push_back(job);
-        self.injected_count.store(injected.len(), Relaxed);
-        // The lock keeps the job pending. It also orders this against a sleeper's last look.
-        let chosen = self.sleep.choose(job.frame(), true);
-        drop(injected);
-        self.wake(chosen);
-    }
-
-    /// Takes the oldest injected job that is `allowed`.
-    fn take_injected(&self, allowed: impl Fn(&Pending) -> bool) -> Option<Pending> {
-        if self.injected_count.load(Relaxed) == 0 {
-            return None;
-        }
-        let mut injected = lock(&self.injected);
-        let place = injected.iter().position(allowed)?;
-        let job = injected.remove(place);
-        self.injected_count.store(injected.len(), Relaxed);
-        let chosen = injected.front().and_then(|next| self.choose(next.frame()));
-        drop(injected);
-        self.wake(chosen);
-        job
+        self.enqueue(&self.injected, task);
     }
 
     /// Whom to wake for a job of `frame`, if a seat is free.
@@ -192,12 +166,10 @@ impl Scheduler {
 
     /// Wakes a thread for the oldest job of each queue, while seats are free.
     fn announce_waiting_jobs(&self) {
-        let oldest = lock(&self.injected)
-            .front()
-            .and_then(|job| self.choose(job.frame()));
-        self.wake(oldest);
+        self.wake(self.injected.choose_for_oldest(&self.sleep));
         let stations = self.stations.iter();
         for (_, station) in stations.take_while(|_| self.sleep.is_work_wanted()) {
+            self.wake(station.detached.choose_for_oldest(&self.sleep));
             self.wake(station.deque.claim(Effort::Thorough).and_then(|claim| {
                 // SAFETY: the claim keeps it pending.
                 self.choose(unsafe { Pending::new(claim.get(0)) }.frame())

@@ -12,6 +12,7 @@ use super::sync::atomic::AtomicBool;
 use super::sync::atomic::Ordering::{Acquire, Release};
 use super::sync::{UnsafeCell, thread};
 use super::{Scheduler, Settings};
+use crate::host::{self, Host, Reach, Seat};
 use crate::{Caller, Waiter};
 
 /// Explores `scene`, with and without the asymmetric barrier.
@@ -256,5 +257,65 @@ fn abort_reaches_nested_scopes_and_publishes_what_came_before() {
         shared.scope.abort();
         shared.told.store(true, Release);
         poller.join().unwrap();
+    });
+}
+
+fn start(seat: Seat) -> thread::JoinHandle<()> {
+    let builder = thread::Builder::new().stack_size(1 << 18);
+    builder.spawn(|| seat.work(|| (), || ())).unwrap()
+}
+
+/// Runs `scene` on one of a hosted pool's two threads.
+fn hosted(scene: impl FnOnce(&Host)) {
+    let (host, mut seats) = Host::new(2);
+    let other = start(seats.remove(1));
+    seats.remove(0).work(move || scene(&host), || ());
+    other.join().unwrap();
+}
+
+/// A job, and a wait that ends once the job has run.
+fn signal() -> (impl FnOnce() + Send, impl FnOnce() + Send) {
+    let parker = Arc::<Parker>::default();
+    let other = Arc::clone(&parker);
+    (move || other.unpark(), move || parker.park())
+}
+
+#[test]
+fn hosted_sleep_misses_no_detached_job_and_no_mail() {
+    model(2, || hosted(|host| wait_for(|job| host.spawn(job))));
+    model(2, || hosted(|host| wait_for(|job| host.spawn_on(1, job))));
+}
+
+fn wait_for(queue: impl FnOnce(Box<dyn FnOnce() + Send>)) {
+    let (job, wait) = signal();
+    queue(Box::new(job));
+    wait();
+}
+
+#[test]
+fn hosted_mail_hides_no_other_job() {
+    model(0, || {
+        let (host, seats) = Host::new(2);
+        let threads: Vec<_> = seats.into_iter().map(start).collect();
+        // This lets both threads fall asleep.
+        host.install(|| ());
+        let (job, wait) = signal();
+        wait_for(|answer| {
+            host.spawn_on(1, || (wait(), answer()).0);
+            host.spawn(job);
+        });
+        drop(host);
+        threads.into_iter().for_each(|it| it.join().unwrap());
+    });
+}
+
+#[test]
+fn hosted_yield_takes_a_fork_at_most_once() {
+    model(1, || {
+        hosted(|_| {
+            let runs = Plain::new();
+            crate::join(|| host::run_one(Reach::Own), || runs.add(1));
+            assert_eq!(runs.add(0), 1);
+        })
     });
 }

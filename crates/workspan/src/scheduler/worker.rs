@@ -15,7 +15,6 @@ use super::job::{Job, Pending};
 use super::latch::{Latch, Parker};
 use super::sleep::Sleeper;
 use super::sync::atomic::Ordering::Relaxed;
-use super::sync::lock;
 use super::{Scheduler, Station, local};
 use crate::Waiter;
 
@@ -38,12 +37,18 @@ pub(crate) struct Worker<'a> {
     pub(crate) arena: Arena,
     /// The size of the pool, as the program sees it.
     pub(crate) workers: usize,
+    pub(super) is_hosted: bool,
     random: Cell<u64>,
 }
 
 /// A place in a worker's deque.
 #[derive(Clone, Copy)]
 pub(crate) struct Mark(u64);
+
+impl Mark {
+    /// That of a thread with no deque: nothing lies above it.
+    pub(crate) const NONE: Self = Self(u64::MAX);
+}
 
 /// Offers the second half of a join to thieves. Returns its place, and whether [`settle_fork`]
 /// must follow.
@@ -108,6 +113,7 @@ impl<'a> Worker<'a> {
             deque: unsafe { station.deque.owner() },
             arena: Arena::new(),
             workers,
+            is_hosted: false,
             random: Cell::new(index as u64),
         }
     }
@@ -222,7 +228,7 @@ impl<'a> Worker<'a> {
     }
 
     /// The life of one of the pool's own threads.
-    pub(super) fn help(&self) {
+    pub(crate) fn help(&self) {
         let scheduler = self.scheduler;
         while !scheduler.closing.load(Relaxed) {
             if scheduler.sleep.is_crowded() || !self.search(None, HELPER_SPIN, || false) {
@@ -242,7 +248,7 @@ impl<'a> Worker<'a> {
                 true => Effort::Starved,
                 false => Effort::Polite,
             };
-            let found = self.find_job(only_under, effort, &mut siblings);
+            let found = self.find_job(only_under, effort, Some(&mut siblings));
             if found.is_some() || last {
                 break found;
             }
@@ -262,26 +268,39 @@ impl<'a> Worker<'a> {
         found.is_some() || stop()
     }
 
-    /// Takes a job, and perhaps some of its `siblings` under the same count.
-    fn find_job(
+    /// Takes a job and, given a list for them, perhaps some of its `siblings` under the same count.
+    pub(super) fn find_job(
         &self,
         only_under: Option<&Latch>,
         effort: Effort,
-        siblings: &mut Vec<Pending>,
+        mut siblings: Option<&mut Vec<Pending>>,
     ) -> Option<Pending> {
-        let stations = &self.scheduler.stations;
+        if let Some(job) = self.is_hosted.then(|| self.take_own()).flatten() {
+            return Some(job);
+        }
+        let scheduler = self.scheduler;
+        let oldest = |queue| {
+            scheduler.dequeue(queue, |jobs| {
+                jobs.iter().position(|job| is_allowed(job, only_under))
+            })
+        };
+        let stations = &scheduler.stations;
         let first = self.random_below(stations.count());
-        ((first..stations.count()).chain(0..first))
-            .find_map(|victim| self.steal(stations.get(victim)?, only_under, effort, siblings))
-            .or_else(|| (self.scheduler).take_injected(|job| is_allowed(job, only_under)))
+        let mut victims =
+            ((first..stations.count()).chain(0..first)).filter_map(|it| stations.get(it));
+        let stolen = victims.find_map(|victim| {
+            (self.steal(victim, only_under, effort, siblings.as_deref_mut()))
+                .or_else(|| self.is_hosted.then(|| oldest(&victim.detached))?)
+        });
+        stolen.or_else(|| oldest(&scheduler.injected))
     }
 
-    fn steal(
+    pub(super) fn steal(
         &self,
         victim: &Station,
         only_under: Option<&Latch>,
         effort: Effort,
-        siblings: &mut Vec<Pending>,
+        siblings: Option<&mut Vec<Pending>>,
     ) -> Option<Pending> {
         let mut claim = victim.deque.claim(effort)?;
         // SAFETY: the claim keeps it pending.
@@ -290,15 +309,17 @@ impl<'a> Worker<'a> {
             return None;
         }
         let half = LARGEST_BATCH.min(1 + victim.deque.len() / 2);
-        if job.is_task() && half > 1 {
+        let mut count = 1;
+        if let Some(siblings) = siblings.filter(|_| job.is_task() && half > 1) {
             let later = (1..claim.reach(half)).map(|older| claim.get(older));
             // SAFETY: the claim keeps these pending too.
             let later = later.map(|entry| unsafe { Pending::new(entry) });
             siblings.extend(later.take_while(|other| other.is_sibling(job)));
+            count += siblings.len() as u64;
         }
         // SAFETY: the owner learns of the theft when the claim ends. Stations outlive jobs.
         unsafe { job.detach(&victim.parker) };
-        claim.keep(1 + siblings.len() as u64);
+        claim.keep(count);
         self.station.steals.fetch_add(1, Relaxed);
         if self.scheduler.sleep.is_work_wanted() && victim.deque.len() > 0 {
             self.scheduler.wake(self.scheduler.choose(job.frame()));
@@ -315,8 +336,10 @@ impl<'a> Worker<'a> {
         // SAFETY: this worker took the job.
         unsafe { job.run() };
         self.run_tasks_since(mark);
-        // SAFETY: the job was counted when it was detached.
-        unsafe { Latch::release(latch) };
+        if !latch.is_null() {
+            // SAFETY: the job was counted when it was detached.
+            unsafe { Latch::release(latch) };
+        }
     }
 
     fn sleep(&self, only_under: Option<&Latch>) {
@@ -326,8 +349,8 @@ impl<'a> Worker<'a> {
             only_under: only_under.map(|latch| ptr::from_ref(latch).addr()),
         });
         // Nobody else is bound to run an injected job, so its waiter needs no seat for it.
-        let is_needed = only_under.is_some()
-            && (lock(&scheduler.injected).iter()).any(|job| is_allowed(job, only_under));
+        let is_needed =
+            only_under.is_some() && scheduler.injected.holds(|job| is_allowed(job, only_under));
         if !is_needed {
             scheduler.announce_waiting_jobs();
             self.station.parker.park();
