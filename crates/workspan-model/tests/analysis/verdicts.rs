@@ -72,7 +72,14 @@ fn each_shape_gets_its_own_verdict() {
         verdict(|p| if p > 1.0 { 130.0 / p } else { 100.0 }),
         [ScalesWell]
     );
+    assert_eq!(verdict(|p| 100.0 / p.powf(0.3)), [Inconclusive]);
     assert_eq!(verdict(|_| 100.0), [NoEffect]);
+}
+
+#[test]
+fn a_rise_that_could_be_noise_is_not_called_level() {
+    let times = [(1, 1.0), (2, 1.0 / 1.9), (4, 1.0 / 3.2), (8, 1.0 / 4.7)];
+    assert_eq!(kinds(&analyzed(series(times))), [Inconclusive]);
 }
 
 #[test]

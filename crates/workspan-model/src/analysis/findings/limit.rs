@@ -11,6 +11,8 @@ use crate::text::{self, percent};
 
 /// A change smaller than this share of the fraction leaves it level.
 const LEAST_TREND: f64 = 0.2;
+/// A greater change is not called level, even where it could be noise.
+const MOST_LEVEL: f64 = 0.3;
 /// An efficiency from here up needs no explanation.
 const NEAR_IDEAL: f64 = 0.9;
 
@@ -38,7 +40,7 @@ pub(super) fn diagnose(
     let least_change = LEAST_TREND * level.value.abs();
     let changes = rise.value.abs() > rise.noise.max(least_change);
     // Noise alone spoils the trend of a fraction near zero, but scatter spoils any.
-    let is_level = rise.value.abs() < 0.5 * level.value && level.value > level.noise;
+    let is_level = rise.value.abs() < MOST_LEVEL * level.value && level.value > level.noise;
     // The fit has its own test against noise, but needs a point to spare and knows no control run.
     let applies = fractions.len() > 2
         && curve
@@ -58,7 +60,7 @@ pub(super) fn diagnose(
         Some(case.overhead(matches!(law, Law::Knee { .. })))
     } else if already_explained {
         None
-    } else if changes {
+    } else if changes && rise.value < 0.0 {
         Some(case.falling())
     } else if is_level {
         Some(case.serial(level.value))
@@ -202,7 +204,23 @@ impl Case<'_> {
         )
     }
 
+    /// The fraction falls wherever the speedup keeps growing as a power of p, however low a power.
     fn falling(&self) -> Finding {
+        let last_step = self
+            .curve
+            .at(self.last.workers)
+            .and_then(|metrics| metrics.doubling_efficiency);
+        let threshold = self.setting.options.efficiency;
+        if let Some(step) =
+            last_step.filter(|step| step.value < threshold && self.efficiency() < threshold)
+        {
+            return self.inconclusive(format!(
+                "It loses at each step, with {} efficiency per doubling at the last, but serial code alone would not do this: {} falls {}. Uneven or too few pieces of work can.",
+                percent(step.value),
+                self.fraction_name(),
+                self.course()
+            ));
+        }
         let text = format!(
             "It scales well after a first loss: {} falls {}, as with a fixed price for going parallel.",
             self.fraction_name(),
