@@ -261,3 +261,19 @@ fn a_job_that_is_given_a_whole_node_is_charged_for_it() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs Slurm and root"]
+fn the_account_and_partition_that_are_named_beat_the_environments() {
+    let host = Host::with_slurm();
+    let options = format!("{SUBMIT} -p 1 --account mine --partition main --out study");
+    let script = [
+        "sh",
+        "-c",
+        "echo $SLURM_JOB_ACCOUNT $SLURM_JOB_PARTITION > seen",
+    ];
+    let variables = ["env", "SBATCH_ACCOUNT=other", "SBATCH_PARTITION=urgent"];
+    host.succeed(&[&variables[..], &run_words(&options, &script)].concat());
+    host.finish("study");
+    assert_eq!(host.succeed(&["cat", "seen"]), "mine main\n");
+}

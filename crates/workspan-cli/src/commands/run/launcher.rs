@@ -179,9 +179,34 @@ fn name(text: &str) -> Result<String, &'static str> {
 }
 
 fn directive(text: &str) -> Result<String, &'static str> {
-    if text.starts_with('-') && !text.contains('\n') {
-        Ok(text.into())
+    let sets = |short, long| {
+        let mut words = text.split_whitespace();
+        words.any(|word| word.starts_with(short) || word.split('=').next() == Some(long))
+    };
+    Err(if !text.starts_with('-') || text.contains('\n') {
+        "give one line, as it would follow #SBATCH, such as --mem=8G"
+    } else if sets("-t", "--time") {
+        "the cost is reckoned from --time-limit, so use that"
+    } else if sets("-p", "--partition") {
+        "the time limit and the cost are checked against --partition, so use that"
+    } else if sets("-a", "--array") {
+        "an array would multiply the cost that is shown; use -r for repeats"
     } else {
-        Err("give one line, as it would follow #SBATCH, such as --mem=8G")
+        return Ok(text.into());
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_job_option_cannot_make_the_cost_untrue() {
+        for option in ["--time=9:00:00", "-p gpu", "--mem=8G --array=1-9"] {
+            assert!(directive(option).is_err(), "{option}");
+        }
+        for option in ["--time-min=5", "--mem=8G", "-A physics"] {
+            assert!(directive(option).is_ok(), "{option}");
+        }
     }
 }

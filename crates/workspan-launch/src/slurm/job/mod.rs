@@ -1,22 +1,22 @@
-//! Jobs: their shapes, scripts and cost, and their submission.
+//! Jobs: their shapes, scripts and cost.
 //!
 //! A job runs `workspan run --resume` on its own cases, so a requeued job skips what it has done.
+
+mod submit;
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use workspan_formats::store::{self, Case, Count, Plan, Record, Slurm, Store, Word};
+use workspan_formats::store::{self, Case, Count, Plan, Slurm, Word};
 use workspan_model::Seconds;
 
-use super::JobStatus;
 use super::partition::Partition;
 use super::step::tasks_and_cpus;
-use crate::{Error, Invocation, Site};
+use crate::{Error, Site};
 
 /// The folder of a study that holds the jobs' scripts and output.
 pub(super) const JOBS: &str = "jobs";
-const REJECTED: &str = "Slurm rejected the job. Check -p, --account, --partition, --time-limit and --job-option against the site's rules; --dry-run prints the scripts.";
 
 /// The jobs that measure some cases of a study, smallest first.
 pub struct Batch<'a> {
@@ -212,7 +212,7 @@ impl<'a> Batch<'a> {
 
     fn directives(&self, folder: &Path, shape: &Shape) -> Vec<String> {
         let slurm = self.slurm;
-        let mut directives = Vec::from(self.name_and_time(folder));
+        let mut directives = self.binding_options(folder);
         directives.push("--open-mode=append".into());
         directives.extend(self.nodes(shape).map(|nodes| format!("--nodes={nodes}")));
         match shape.whole_nodes {
@@ -230,113 +230,27 @@ impl<'a> Batch<'a> {
             }
         });
         directives.extend(per_node.map(|tasks| format!("--ntasks-per-node={tasks}")));
-        directives.extend(
-            slurm
-                .account
-                .iter()
-                .map(|account| format!("--account={account}")),
-        );
-        directives.extend(
-            slurm
-                .partition
-                .iter()
-                .map(|partition| format!("--partition={partition}")),
-        );
         directives.extend(slurm.job_options.iter().cloned());
         directives
     }
 
-    fn name_and_time(&self, folder: &Path) -> [String; 2] {
+    /// What the cost, the bill and the search for the study's jobs rest on.
+    fn binding_options(&self, folder: &Path) -> Vec<String> {
         let (days, hours, minutes) = (
             self.minutes / 1440,
             self.minutes / 60 % 24,
             self.minutes % 60,
         );
-        [
+        let Slurm {
+            account, partition, ..
+        } = self.slurm;
+        let mut options = vec![
             format!("--job-name={}", job_name(folder)),
             format!("--time={days}-{hours:02}:{minutes:02}:00"),
-        ]
-    }
-
-    fn sbatch(&self, folder: &Path, script: &Path, options: &[String]) -> Invocation {
-        // These two are repeated here, where no SBATCH_ variable and no --job-option overrides them.
-        let mut sbatch = Invocation::new(
-            [
-                &["sbatch".to_owned()],
-                &self.name_and_time(folder)[..],
-                options,
-            ]
-            .concat(),
-        );
-        // In the name of the output, `%` starts a pattern.
-        let jobs = Word::from(&folder.join(JOBS)).0;
-        let jobs = Vec::from_iter(jobs.split(|&byte| byte == b'%')).join(&b"%%"[..]);
-        let output = Word([&b"--output="[..], &jobs, b"/%j.out"].concat());
-        sbatch
-            .words
-            .extend([output.as_os_str().into(), script.into()]);
-        sbatch
-    }
-
-    /// Asks Slurm whether it would accept every job, without submitting any.
-    pub fn test(&self, folder: &Path) -> Result<(), Error> {
-        let file = tempfile::NamedTempFile::new()
-            .map_err(Error::system("create a temporary file (see TMPDIR)"))?;
-        for script in self.scripts(folder)? {
-            std::fs::write(&file, script.0).map_err(store::Error::writing(file.path()))?;
-            super::call(
-                &self.sbatch(folder, file.path(), &["--test-only".into()]),
-                REJECTED,
-            )?;
-        }
-        Ok(())
-    }
-
-    /// Submits the jobs, to start after the job `after`, and returns them.
-    pub fn submit(
-        &self,
-        store: &Store,
-        mut after: Option<String>,
-    ) -> Result<Vec<JobStatus>, Error> {
-        let folder = absolute(store.folder())?;
-        let jobs = folder.join(JOBS);
-        std::fs::create_dir_all(&jobs).map_err(store::Error::writing(&jobs))?;
-        let mut journal = store.journal(&Site::local().machine.host)?;
-        let mut submitted = Vec::new();
-        for (position, (script, (_, cases))) in self
-            .scripts(&folder)?
-            .into_iter()
-            .zip(&self.jobs)
-            .enumerate()
-        {
-            let path = jobs.join(format!("{}.sh", journal.run_name()));
-            std::fs::write(&path, script.0).map_err(store::Error::writing(&path))?;
-            let mut options = vec!["--parsable".to_owned()];
-            options.extend(
-                after
-                    .as_ref()
-                    .map(|job| format!("--dependency=afterany:{job}")),
-            );
-            let sbatch = self.sbatch(&folder, &path, &options);
-            let job = job_number(&super::call(&sbatch, REJECTED)?)?;
-            journal.append(&Record::Submitted {
-                job: job.clone(),
-                name: job_name(&folder),
-                cases: cases.clone(),
-            })?;
-            submitted.push(JobStatus {
-                job: job.clone(),
-                name: job_name(&folder),
-                cases: cases.clone(),
-                state: "PENDING".into(),
-                reason: None,
-            });
-            // Jobs that share a folder would overwrite each other's files, so they take turns.
-            if !self.slurm.at_once || (self.is_first && position == 0) {
-                after = Some(job);
-            }
-        }
-        Ok(submitted)
+        ];
+        options.extend(account.iter().map(|name| format!("--account={name}")));
+        options.extend(partition.iter().map(|name| format!("--partition={name}")));
+        options
     }
 }
 
@@ -370,22 +284,6 @@ impl Shape {
     fn tasks(&self) -> u32 {
         self.cpus / self.cpus_per_task
     }
-}
-
-/// `sbatch --parsable` prints `JOB` or `JOB;CLUSTER`, and a site's plugin may print more.
-fn job_number(output: &str) -> Result<String, Error> {
-    let mut numbers = output
-        .lines()
-        .filter_map(|line| line.split(';').next()?.trim().parse::<u64>().ok());
-    numbers
-        .next()
-        .map(|number| number.to_string())
-        .ok_or_else(|| Error::Helper {
-            what: "sbatch".into(),
-            ending: "it gave no job number".into(),
-            output: output.into(),
-            fix: "Look in `squeue --me` for a job that it may have queued.".into(),
-        })
 }
 
 fn job_name(folder: &Path) -> String {
