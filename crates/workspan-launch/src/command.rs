@@ -205,8 +205,14 @@ pub(crate) fn mentions(plan: &Plan, name: &str) -> bool {
         &plan.prepare,
         &plan.cleanup,
     ];
+    let options = match &plan.launcher {
+        Launcher::Local => [].as_slice(),
+        Launcher::Mpi(mpi) => &mpi.options,
+        Launcher::Slurm(slurm) => &slurm.options,
+    };
     plan.command
         .iter()
+        .chain(options)
         .chain(lines.into_iter().flatten())
         .any(|word| template::mentions(word, name))
 }

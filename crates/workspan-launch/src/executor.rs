@@ -39,7 +39,7 @@ pub struct Invocation {
     pub timeout: Option<Seconds>,
     /// Lines that match are kept even from the middle of a long output.
     pub keep_lines: Option<Regex>,
-    /// Whether its standard output goes to the null device.
+    /// Whether its standard output is thrown away.
     pub discards_stdout: bool,
     /// Whether the program is a launcher, whose own CPU time and threads do not count.
     pub is_launcher: bool,

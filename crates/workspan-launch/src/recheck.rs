@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use workspan_formats::store::{Case, Plan, Purpose, RunRecord};
+use workspan_formats::store::{Case, History, Plan, Purpose, RunRecord};
 use workspan_model::Seconds;
 use workspan_model::finding::{Finding, FindingKind};
 use workspan_model::study::{FailureKind, Scaling};
@@ -34,12 +34,21 @@ pub(crate) struct Recheck {
 }
 
 impl<'a> Rechecks<'a> {
-    pub fn new(plan: &'a Plan) -> Self {
-        Self {
+    /// A resumed study is held to the runs that it made `earlier`.
+    pub fn new(plan: &'a Plan, earlier: &[History]) -> Self {
+        let mut rechecks = Self {
             plan,
             anchors: Vec::new(),
             cleared: HashSet::new(),
+        };
+        // Another job's case may not fit into this job.
+        if !plan.has_jobs() {
+            for run in earlier.iter().flat_map(History::runs) {
+                rechecks.after(run);
+            }
+            rechecks.cleared.clear();
         }
+        rechecks
     }
 
     /// Takes note of `run`, and returns the recheck that it calls for.

@@ -45,7 +45,7 @@ pub fn measure(
     observer: &mut dyn FnMut(Event),
 ) -> Result<Stop, Error> {
     let plan = store.plan();
-    let schedule = Schedule::new(plan, cases, &store.histories()?);
+    let earlier = store.histories()?;
     let mut journal = store.journal(&site.machine.host)?;
     journal.append(&Record::Session(Session {
         started: jiff::Timestamp::now(),
@@ -60,10 +60,10 @@ pub fn measure(
         executor,
         observer,
         journal,
-        schedule,
+        schedule: Schedule::new(plan, cases, &earlier),
         work: std::path::absolute(&work).map_err(store::Error::writing(&work))?,
         hooks: Hooks::default(),
-        rechecks: Rechecks::new(plan),
+        rechecks: Rechecks::new(plan, &earlier),
         warmed: vec![false; plan.cases.len()],
         discards_stdout: false,
     };

@@ -13,6 +13,8 @@ use crate::{Error, Site, mpi, process, template};
 
 /// A study with more points is a slip.
 const MOST_CASES: usize = 10_000;
+/// The analysis takes a weak study's sizes to grow exactly, so rounding may move one no further.
+const MOST_ROUNDING: f64 = 0.02;
 
 /// What a study varies.
 #[derive(Debug, Clone, Default)]
@@ -156,14 +158,19 @@ impl Sweep {
                     size,
                     parameters: parameters.clone(),
                 };
-                cases.extend(self.curve(plan, &first, &splits));
+                cases.extend(self.curve(plan, &first, &splits)?);
             }
         }
         Ok(cases)
     }
 
     /// The cases that share the parameters and the base size of `base`.
-    fn curve(&self, plan: &Plan, base: &Case, splits: &[(Workers, Option<Workers>)]) -> Vec<Case> {
+    fn curve(
+        &self,
+        plan: &Plan,
+        base: &Case,
+        splits: &[(Workers, Option<Workers>)],
+    ) -> Result<Vec<Case>, Error> {
         let mut cases: Vec<Case> = splits
             .iter()
             .map(|&(workers, threads)| Case {
@@ -184,13 +191,7 @@ impl Sweep {
             let least = cases.iter().map(share).fold(f64::INFINITY, f64::min);
             for case in &mut cases {
                 let growth = (share(case) / least).powf(alpha);
-                case.size = base.size.map(|size| {
-                    if size.fract() == 0.0 {
-                        (size * growth).round()
-                    } else {
-                        size * growth
-                    }
-                });
+                case.size = base.size.map(|size| grown(size, growth)).transpose()?;
             }
         }
         let mut sizes = HashSet::new();
@@ -211,7 +212,7 @@ impl Sweep {
                 ..base.clone()
             }));
         }
-        cases
+        Ok(cases)
     }
 
     /// Each worker count with each thread count, but for the splits that the cores cannot hold.
@@ -297,6 +298,25 @@ impl Sweep {
             parts.join(", ")
         }
     }
+}
+
+/// A weak study's size, which stays whole if it starts so.
+fn grown(size: f64, growth: f64) -> Result<f64, Error> {
+    let exact = size * growth;
+    let given = if size.fract() == 0.0 {
+        exact.round()
+    } else {
+        exact
+    };
+    let error = (given / exact - 1.0).abs();
+    if error > MOST_ROUNDING {
+        return Err(Error::Options(format!(
+            "--weak grows -n {size} to {exact:.2}, and rounding that to {given} would put the speedup {} off; start from a size of {} or more, or choose counts that keep it whole",
+            text::percent(error),
+            0.5 / MOST_ROUNDING
+        )));
+    }
+    Ok(given)
 }
 
 /// The name of the program's file.

@@ -36,6 +36,8 @@ impl Values {
     fn fill(&self, template: &Word, render: impl Fn(&Word, Quoting) -> Vec<u8>) -> Word {
         let mut filled = Vec::new();
         let mut quoting = Quoting::None;
+        // Quotes start afresh inside `$(`, and those around it return at its `)`.
+        let mut outer = Vec::new();
         let mut escaped = false;
         let mut position = 0;
         while let Some(&byte) = template.0.get(position) {
@@ -50,6 +52,14 @@ impl Values {
                 _ if escaped => quoting,
                 (Quoting::None, b'\'') => Quoting::Single,
                 (Quoting::None, b'"') => Quoting::Double,
+                (_, b'(')
+                    if quoting == Quoting::None
+                        || (quoting == Quoting::Double && opens_command(&filled)) =>
+                {
+                    outer.push(quoting);
+                    Quoting::None
+                }
+                (Quoting::None, b')') => outer.pop().unwrap_or(Quoting::None),
                 (Quoting::Single, b'\'') | (Quoting::Double, b'"') => Quoting::None,
                 _ => quoting,
             };
@@ -59,6 +69,11 @@ impl Values {
         }
         Word(filled)
     }
+}
+
+/// Whether a `(` after `line` starts a command substitution.
+fn opens_command(line: &[u8]) -> bool {
+    line.ends_with(b"$") && !line.ends_with(b"\\$")
 }
 
 /// Whether `template` has the placeholder `name`.
@@ -104,7 +119,9 @@ mod tests {
     #[test]
     fn a_value_stays_text_in_every_kind_of_quotes() {
         let value = "a b'c\"$(echo no);\n`x` \\ {p}";
-        let line = values(value).in_line(&Word::from(r#"printf '%s|' {p} '<{p}>' "<{p}>" \'{p}"#));
+        let line = values(value).in_line(&Word::from(
+            r#"printf '%s|' {p} '<{p}>' "<{p}>" \'{p} "$(printf %s {p})({p})""#,
+        ));
         let output = std::process::Command::new("sh")
             .arg("-c")
             .arg(line.as_os_str())
@@ -112,7 +129,7 @@ mod tests {
             .unwrap();
         assert_eq!(
             String::from_utf8_lossy(&output.stdout),
-            format!("{value}|<{value}>|<{value}>|'{value}|")
+            format!("{value}|<{value}>|<{value}>|'{value}|{value}({value})|")
         );
     }
 }

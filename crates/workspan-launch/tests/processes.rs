@@ -168,3 +168,14 @@ fn a_launchers_own_cpu_time_is_left_out() {
     assert_eq!(cpu(spin), Seconds(0.0));
     assert!(cpu(&format!("({spin}); true")) > Seconds(0.0));
 }
+
+#[test]
+fn a_program_cannot_tell_that_its_output_is_discarded() {
+    // GNU grep stops at its first match if it writes to /dev/null, which cuts `seq` short.
+    let execution = execute(&Invocation {
+        discards_stdout: true,
+        ..sh("(seq 200000 && echo read to the end >&2) | grep 1")
+    })
+    .unwrap();
+    assert_eq!(output(&execution), "read to the end\n");
+}

@@ -176,6 +176,7 @@ impl Store {
     fn history(&self, path: &Path) -> Result<History, Error> {
         let bytes = fs::read(path).map_err(Error::reading(path))?;
         let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let mut history = History(Vec::new());
         for (index, line) in text.split_inclusive('\n').enumerate() {
             let damaged = |problem| Error::Damaged {

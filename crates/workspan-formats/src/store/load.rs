@@ -8,8 +8,7 @@ use workspan_model::study::{FailureKind, Method, Point, Run, Series, Study};
 use workspan_model::{WorkerUnit, Workers, hybrid, text};
 
 use super::{
-    Case, Error, History, Launcher, Plan, Purpose, Record, Role, Session, Store, TimeFrom, Word,
-    facts,
+    Case, Error, History, Plan, Purpose, Record, Role, Session, Store, TimeFrom, Word, facts,
 };
 
 pub(super) fn reread_times(
@@ -150,9 +149,8 @@ fn machine(plan: &Plan, histories: &[History]) -> Option<Machine> {
             .as_ref()
             .is_some_and(|allocation| allocation.whole_nodes && Some(allocation.cpus) > asked)
     };
-    let has_jobs = matches!(&plan.launcher, Launcher::Slurm(slurm) if slurm.time_limit.is_some());
     Some(Machine {
-        whole_nodes: has_jobs && sessions().any(got_more_than_asked),
+        whole_nodes: plan.has_jobs() && sessions().any(got_more_than_asked),
         ..largest.clone()
     })
 }

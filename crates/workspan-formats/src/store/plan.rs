@@ -54,6 +54,11 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// Whether its cases are submitted as Slurm jobs.
+    pub fn has_jobs(&self) -> bool {
+        matches!(&self.launcher, Launcher::Slurm(slurm) if slurm.time_limit.is_some())
+    }
+
     /// The command as it was typed.
     pub fn command_line(&self) -> String {
         if self.shell {

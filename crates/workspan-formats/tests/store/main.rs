@@ -96,15 +96,17 @@ fn a_study_is_found_from_its_plan_or_its_runs() {
 }
 
 #[test]
-fn windows_line_ends_and_a_byte_order_mark_change_nothing() {
-    let (folder, runs) = copy();
-    let clean = open(folder.path()).unwrap();
-    for path in [runs, folder.path().join("plan.json")] {
-        rewrite(&path, |text| {
-            format!("\u{feff}{}\r\n", text.replace('\n', "\r\n"))
-        });
+fn other_line_ends_and_a_byte_order_mark_change_nothing() {
+    for end in ["\r\n", "\r"] {
+        let (folder, runs) = copy();
+        let clean = open(folder.path()).unwrap();
+        for path in [runs, folder.path().join("plan.json")] {
+            rewrite(&path, |text| {
+                format!("\u{feff}{}{end}", text.replace('\n', end))
+            });
+        }
+        assert_eq!(open(folder.path()).unwrap(), clean);
     }
-    assert_eq!(open(folder.path()).unwrap(), clean);
 }
 
 #[test]

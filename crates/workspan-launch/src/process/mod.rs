@@ -174,9 +174,10 @@ fn command(
     let input =
         File::open(input).map_err(Error::system(format!("read --input {}", input.display())))?;
     let stdout = if invocation.discards_stdout {
+        // grep and tar recognise /dev/null, and skip their work.
         File::options()
             .write(true)
-            .open("/dev/null")
+            .open("/dev/zero")
             .map(Stdio::from)
     } else {
         captures[0].stdio()

@@ -65,6 +65,40 @@ fn sizes_combine_with_counts_or_grow_with_them() {
 }
 
 #[test]
+fn a_weak_size_that_rounding_would_falsify_is_refused() {
+    let sweep = Sweep {
+        sizes: vec![3.0],
+        ..workers(&[1, 2])
+    };
+    let plan = Plan {
+        scaling: Scaling::Weak { alpha: 0.5 },
+        ..draft("echo {n}")
+    };
+    let message = sweep.plan(plan, &site(2)).unwrap_err().to_string();
+    assert!(
+        message.contains("to 4.24, and rounding that to 4"),
+        "{message}"
+    );
+}
+
+#[test]
+fn a_parameter_may_be_only_in_a_launchers_option() {
+    let sweep = Sweep {
+        parameters: vec![("bind".into(), vec!["cores".into()])],
+        ..workers(&[1])
+    };
+    let slurm = Slurm {
+        options: vec![Word::from("--cpu-bind={bind}")],
+        ..Slurm::default()
+    };
+    let plan = Plan {
+        launcher: Launcher::Slurm(slurm),
+        ..draft("true")
+    };
+    assert!(commands(&sweep, plan, &four_nodes())[0].ends_with("--cpu-bind=cores true"));
+}
+
+#[test]
 fn each_parameter_value_and_each_weak_base_size_is_a_series() {
     let sweep = Sweep {
         sizes: vec![10.0, 20.0],

@@ -158,6 +158,17 @@ fn a_run_with_nothing_left_to_do_is_not_a_speedup() {
 }
 
 #[test]
+fn a_resumed_study_is_held_to_its_earlier_runs() {
+    for second_run in [takes(0.02), ends(Ending::Interrupted, "")] {
+        let mut lab = Lab::new(workers(&[1, 2]), counted(3));
+        let mut first_runs = [takes(30.0), second_run].into_iter();
+        lab.run(|_| first_runs.next().unwrap_or_else(|| takes(0.02)));
+        assert_eq!(lab.run(|_| takes(0.02)), Stop::StateChanged);
+        assert_eq!(lab.speedups(), [1.0]);
+    }
+}
+
+#[test]
 fn a_true_superlinear_speedup_survives_its_recheck() {
     let mut lab = Lab::new(workers(&[1, 2]), counted(2));
     assert_eq!(
