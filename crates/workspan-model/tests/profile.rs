@@ -253,3 +253,113 @@ fn a_profile_without_a_graph_is_refused() {
     let refusal = analyze(&Profile::default(), &Options::default()).unwrap_err();
     assert_eq!(refusal, NoRecording);
 }
+
+#[test]
+fn real_runs_that_beat_the_work_and_span_laws_are_a_finding() {
+    let beaten = |wall| {
+        let mut profile = profile(8.0, 1, 92.0);
+        profile.timings = vec![timing(1, 100.0, 0.0), timing(4, wall, 0.0)];
+        finding(&analysis(&profile), FindingKind::Superlinear).to_owned()
+    };
+    assert!(beaten(31.0).contains("took 31.0 s, but the recorded graph needs at least 100 s"));
+    assert_eq!(beaten(95.0), "");
+}
+
+#[test]
+fn scaling_by_over_a_tenth_is_declared() {
+    let is_declared = |wall| {
+        let mut profile = profile(36.0, 64, 1.0);
+        profile.timings = vec![timing(1, wall, 0.0)];
+        !finding(&analysis(&profile), FindingKind::Noisy).is_empty()
+    };
+    let walls = [85.0, 95.0, 105.0, 115.0];
+    assert_eq!(walls.map(is_declared), [true, false, false, true]);
+}
+
+#[test]
+fn a_folded_block_is_not_forecast_beyond_its_burdened_span() {
+    let mut pair = Block::new(JOIN, leaves(2, 20.0).total().cost());
+    pair.steals = 2.0;
+    let mut profile = profile(0.0, 1, 20.0);
+    profile.recordings[0].graph = leaves(1, 20.0);
+    profile.recordings[0].graph.beside(&mut pair.into(), 0.0);
+    profile.costs.steal = 6.0;
+    let time = time_on(&analysis(&profile), 512);
+    assert!((20.0..32.1).contains(&time), "{time}");
+}
+
+/// Two sites side by side, of these kinds, names, lines, columns and times, and no serial code.
+fn side_by_side(sides: [(SiteKind, &str, u32, u32, f64); 2]) -> Profile {
+    let mut profile = profile(0.0, 1, 1.0);
+    let recording = &mut profile.recordings[0];
+    let sites = sides.map(|(kind, name, line, column, _)| Site {
+        kind,
+        name: name.into(),
+        place: Place {
+            line,
+            column,
+            ..recording.sites[0].place.clone()
+        },
+        ..Site::default()
+    });
+    recording.sites = sites.into();
+    let strand = |side: u32| Folded::from(Block::new(side, Cost::strand(sides[side as usize].4)));
+    recording.graph = strand(0);
+    recording.graph.beside(&mut strand(1), 0.0);
+    profile
+}
+
+#[test]
+fn the_limit_is_named_if_it_is_a_region_or_one_of_two_equal_paths() {
+    let limit = |other| {
+        let sides = [("a", 8.0), ("b", other)];
+        let mut profile =
+            side_by_side(sides.map(|(name, time)| (SiteKind::Region, name, 7, 1, time)));
+        profile.recordings[0].sites.push(Site::default());
+        finding(&analysis(&profile), FindingKind::CriticalPath).to_owned()
+    };
+    assert!(limit(4.0).starts_with(r#"The region "a" is 100% of the critical path"#));
+    assert!(limit(4.0).contains("from 1.50× to 3.00×"));
+    assert!(limit(8.0).contains("would stay at 2.00×: it is not the only limit"));
+}
+
+#[test]
+fn no_two_sites_have_one_label() {
+    use SiteKind::{Loop, Region};
+    let labels = |first, second| {
+        let mut profile = side_by_side([first, second]);
+        profile.recordings[0].sites.push(Site {
+            kind: SiteKind::Serial(Stretch {
+                within: None,
+                after: Some(0),
+                before: Some(1),
+            }),
+            ..Site::default()
+        });
+        Vec::from_iter(analysis(&profile).sites.into_iter().map(|site| site.label))
+    };
+    let one_line = labels((Loop, "", 7, 5, 2.0), (Loop, "", 7, 30, 1.0));
+    assert_eq!(
+        one_line[..2],
+        ["loop at main.rs:7:5", "loop at main.rs:7:30"]
+    );
+    let two_lines = labels((Loop, "", 7, 5, 2.0), (Loop, "", 9, 5, 1.0));
+    assert_eq!(two_lines[2], "serial code between main.rs:7 and 9");
+    let one_name = labels((Region, "a", 7, 5, 2.0), (Region, "a", 9, 5, 1.0));
+    assert_eq!(one_name[1], r#"region "a" at main.rs:9"#);
+    let colons = labels((Region, "io:in", 7, 5, 2.0), (Region, "io:out", 9, 5, 1.0));
+    assert_eq!(colons[2], r#"serial code between "io:in" and "io:out""#);
+}
+
+#[test]
+fn serial_code_is_drawn_before_the_site_that_it_leads_to() {
+    let mut profile = profile(8.0, 128, 1.0);
+    let recording = &mut profile.recordings[0];
+    recording.sites.push(Site::default());
+    let parent = Some(JOIN);
+    recording.contexts.push(Context { parent, site: 2 });
+    let analysis = analysis(&profile);
+    let frames = analysis.frames.iter();
+    let frames = Vec::from_iter(frames.map(|frame| (frame.total.work, frame.parent)));
+    assert_eq!(frames, [(8.0, None), (128.0, None), (0.0, Some(1))]);
+}

@@ -15,7 +15,7 @@ pub(super) const NOTABLE_SHARE: f64 = 0.05;
 /// Spawning dominates from this share of a site's work.
 const SPAWN_SHARE: f64 = 0.2;
 
-/// Real runs fall short of the forecast when they take this many times as long.
+/// Two times disagree when one is this many times as long as the other.
 const GAP: f64 = 1.1;
 
 /// And longer by more than this, which starting the workers explains.
@@ -50,8 +50,13 @@ pub(super) fn of(analysis: &Analysis, scaled: &Scaled<'_>, options: &Options) ->
              workspan's, use `workspan run`.",
         ));
     }
+    findings.extend((analysis.measured.iter().rev()).find_map(|at| beats_bounds(analysis, at)));
     findings.sort_by_key(|finding| finding.kind);
     findings
+}
+
+fn exceeds(seconds: f64, other: f64) -> bool {
+    seconds > (GAP * other).max(other + START_UP)
 }
 
 fn workers(count: Workers) -> String {
@@ -113,6 +118,7 @@ fn noise_floor(analysis: &Analysis) -> Option<Finding> {
 fn uncertain_work(analysis: &Analysis) -> Option<Finding> {
     let method = &analysis.method;
     let probes = method.probe * method.strands;
+    let work = analysis.totals.work.0 / method.scale.unwrap_or(1.0);
     match method.scale {
         None if probes.0 > analysis.totals.work.0 / 2.0 => Some(Finding::new(
             FindingKind::Noisy,
@@ -123,7 +129,7 @@ fn uncertain_work(analysis: &Analysis) -> Option<Finding> {
             ),
             "Allow more runs, or add `--workers 1` for one run without the probes.",
         )),
-        Some(scale) if !(0.67..1.5).contains(&scale) => Some(Finding::new(
+        Some(scale) if exceeds(work * scale.max(1.0), work * scale.min(1.0)) => Some(Finding::new(
             FindingKind::Noisy,
             format!(
                 "A real run on one worker took {} the recorded time. All times are scaled to it, \
@@ -175,7 +181,7 @@ fn fine_grain(analysis: &Analysis, site: &SiteAnalysis) -> Option<Finding> {
 
 fn gap(analysis: &Analysis, real: &Measured) -> Option<Finding> {
     let forecast = analysis.forecast_at(real.workers)?;
-    let falls_short = real.time.low() > (GAP * forecast.time.0).max(forecast.time.0 + START_UP);
+    let falls_short = exceeds(real.time.low(), forecast.time.0);
     if !falls_short || !(2..=analysis.method.cpus).contains(&real.workers.get()) {
         return None;
     }
@@ -207,6 +213,23 @@ fn gap(analysis: &Analysis, real: &Measured) -> Option<Finding> {
     Some(Finding::new(FindingKind::ForecastGap, text, next_step))
 }
 
+/// No schedule of a graph beats its laws, so such runs had another graph or faster strands.
+fn beats_bounds(analysis: &Analysis, real: &Measured) -> Option<Finding> {
+    let least = analysis.forecast_at(real.workers)?.low;
+    exceeds(least.0, real.time.high()).then(|| {
+        let text = format!(
+            "Real runs on {} took {}, but the recorded graph needs at least {least} there, so the \
+             profile understates how far the program scales. It may divide its work by the worker \
+             count, end a search sooner in parallel, or fit the caches of more CPUs.",
+            workers(real.workers),
+            Seconds(real.time.value)
+        );
+        let next_step = "Divide the work by its size and not by the worker count, or measure the \
+            real curve with `workspan run`.";
+        Finding::new(FindingKind::Superlinear, text, next_step)
+    })
+}
+
 fn lock(analysis: &Analysis, scaled: &Scaled<'_>) -> Option<Finding> {
     let lock = (scaled.busiest_lock).filter(|lock| lock.held > analysis.totals.span.0 / 2.0)?;
     let text = format!(
@@ -232,22 +255,30 @@ fn limit(analysis: &Analysis) -> Option<Finding> {
             "To be faster, do less work: start with the sites that have most of it.",
         ));
     }
-    let ranked = analysis.ranked_by_gain();
-    let (site, gain) = ranked
-        .iter()
-        .find(|(site, _)| site.kind != SiteKind::Region)?;
+    let of_span = |site: &SiteAnalysis| site.span / analysis.totals.span;
+    // A region's gain includes that of the sites in it, which are the better pointer.
+    let is_specific = |site: &SiteAnalysis| site.kind != SiteKind::Region || of_span(site) > 0.25;
+    let mut ranked = analysis.ranked_by_gain().into_iter();
+    let best = ranked.find(|(site, _)| is_specific(site));
+    let site = best.map(|(site, _)| site).or(analysis.sites.first())?;
+    let change = format!(
+        "If it were {}× as parallel, the speedup on {count}",
+        text::exact(analysis.what_if.factor)
+    );
+    let speedup = factor(now.speedup);
+    let effect = match best {
+        Some((_, gain)) => format!("go from {speedup} to {}", factor(now.speedup * gain)),
+        None => format!("stay at {speedup}: it is not the only limit"),
+    };
     let text = format!(
-        "The {} is {} of the critical path and {} of the work. If it were {}× as parallel, the \
-         speedup on {count} would go from {} to {}.",
+        "The {} is {} of the critical path and {} of the work. {change} would {effect}.",
         site.label,
-        percent(site.span / analysis.totals.span),
+        percent(of_span(site)),
         percent(site.work.0 / analysis.sites.iter().map(|site| site.work.0).sum::<f64>()),
-        text::exact(analysis.what_if.factor),
-        factor(now.speedup),
-        factor(now.speedup * gain)
     );
     let remedy = teams::remedy(site.kind).filter(|_| analysis.has_teams);
     let next_step = remedy.unwrap_or(match site.kind {
+        _ if best.is_none() => "Split it together with the code that runs beside it.",
         SiteKind::Serial(_) => "Run that code in parallel, or beside the parallel code next to it.",
         SiteKind::Scope => "Spawn sooner, or replace the loop of spawns with a parallel loop.",
         SiteKind::Loop => {

@@ -131,13 +131,15 @@ impl<'a> Forecaster<'a> {
         let work = total.cost().work;
         let laws = total.cost().work_span().lower_bound(count);
         let low = laws.max(lock.map_or(0.0, |lock| lock.held)).min(work);
-        let time = graph.time_on(workers.get(), self.steal).max(low);
         let greedy = work / count + total.burdened_span(self.steal) * (1.0 - 1.0 / count);
+        let high = greedy.max(low);
+        // The simulation can charge a folded block's steals twice, and so overshoot.
+        let time = graph.time_on(workers.get(), self.steal).min(high).max(low);
         Forecast {
             workers,
             time: Seconds(time),
             low: Seconds(low),
-            high: Seconds(greedy.max(time)),
+            high: Seconds(high),
             speedup: self.work().0 / time,
         }
     }

@@ -140,6 +140,7 @@ pub(super) fn analyze(
         site.imbalance = teams::imbalance(site, scaled);
     }
     add_gains(&mut sites, &frames, forecaster, scaled, what_if);
+    put_in_running_order(&mut frames, &sites);
     sites.sort_by(|a, b| (b.span.0.total_cmp(&a.span.0)).then(b.work.0.total_cmp(&a.work.0)));
     let mut ranks = vec![0; sites.len()];
     for (rank, site) in sites.iter().enumerate() {
@@ -178,6 +179,24 @@ fn frames(scaled: &Scaled<'_>) -> Vec<Frame> {
         }
     }
     frames
+}
+
+/// A serial stretch is named after the site that it leads to, and so is recorded just behind it.
+fn put_in_running_order(frames: &mut [Frame], sites: &[SiteAnalysis]) {
+    let mut moved_to = Vec::from_iter(0..frames.len());
+    for index in 1..frames.len() {
+        let frame = &mut frames[index];
+        frame.parent = frame.parent.map(|parent| moved_to[parent]);
+        let (earlier, frame) = (&frames[index - 1], &frames[index]);
+        if let SiteKind::Serial(stretch) = sites[frame.site].kind
+            && stretch.before == Some(earlier.site as u32)
+            && frame.parent == earlier.parent
+            && moved_to[index - 1] == index - 1
+        {
+            frames.swap(index - 1, index);
+            moved_to.swap(index - 1, index);
+        }
+    }
 }
 
 /// Simulates the change for the sites with most of the span. In a region, all of it changes.
@@ -256,8 +275,10 @@ impl<'a> Names<'a> {
                 format!("serial code between calls of {after}")
             }
             (Some(after), Some(before)) => {
-                let file = after.rfind(':').map_or("", |colon| &after[..=colon]);
-                let before = before.strip_prefix(file).unwrap_or(&before);
+                let file = self.site(stretch.after).map_or("", |site| &site.place.file);
+                let file = self.short_path(file) + ":";
+                let is_one_line = |rest: &&str| after.starts_with(&file) && !rest.contains(':');
+                let before = (before.strip_prefix(&file).filter(is_one_line)).unwrap_or(&before);
                 format!("serial code between {after} and {before}")
             }
             (Some(after), None) => format!("serial code{within} after {after}"),
@@ -266,14 +287,29 @@ impl<'a> Names<'a> {
         }
     }
 
+    /// As much of a site's name and place as tells it from the others of its kind.
     fn landmark(&self, site: &Site) -> String {
         let place = &site.place;
+        let mut peers = (self.0.sites.iter())
+            .filter(|other| other.kind == site.kind && other.name == site.name)
+            .map(|other| &other.place)
+            .filter(|other| *other != place);
+        let shares_line = peers.clone().any(|other| {
+            other.line == place.line && other.column != place.column && other.file == place.file
+        });
+        let line = || match (self.short_path(&place.file), shares_line) {
+            (file, true) => format!("{file}:{}:{}", place.line, place.column),
+            (file, false) => format!("{file}:{}", place.line),
+        };
         match (place.line, place.address) {
-            _ if site.kind == SiteKind::Region => format!("\"{}\"", site.name),
+            _ if site.kind == SiteKind::Region => match peers.next() {
+                Some(_) => format!("\"{}\" at {}", site.name, line()),
+                None => format!("\"{}\"", site.name),
+            },
             (0, _) if !site.name.is_empty() => site.name.clone(),
             (0, Some(address)) => format!("{}+{address:#x}", self.short_path(&place.file)),
             (0, None) => "an unknown place".into(),
-            (line, _) => format!("{}:{line}", self.short_path(&place.file)),
+            _ => line(),
         }
     }
 
