@@ -257,10 +257,11 @@ impl PoolBuilder {
     /// assert!(workspan::Pool::builder().workers(0).build().is_err());
     /// ```
     pub fn build(self) -> Result<Pool, PoolError> {
-        let workers = match self.workers {
-            Some(workers) => parse_workers("the worker count", &workers.to_string())?,
-            None => default_workers()?,
-        };
+        let given = (self.workers).map(|it| parse_workers("the worker count", &it.to_string()));
+        // The profiler scales all times to its run on one worker, so it chooses every pool's size.
+        let is_timed = std::env::var_os(workspan_trace::process::TIME_INTO).is_some();
+        let workers =
+            (given.transpose()?.filter(|_| !is_timed)).map_or_else(default_workers, Ok)?;
         let threads = match self.waiter {
             Waiter::Descendants => 2 * workers,
             Waiter::Anything => workers,

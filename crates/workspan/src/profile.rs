@@ -9,10 +9,12 @@ use crate::{Caller, Measurement, Waiter};
 ///
 /// ```
 /// let nap = || std::thread::sleep(std::time::Duration::from_millis(5));
-/// let measured = workspan::profile(|| _ = workspan::join(nap, nap));
+/// let measured = workspan::profile(|| workspan::join(nap, nap));
 /// assert!(measured.span() < measured.work());
 /// ```
-pub fn profile(job: impl FnMut()) -> Measurement {
+pub fn profile<R>(mut job: impl FnMut() -> R) -> Measurement {
+    // A result that nobody reads would let the compiler delete the work.
+    let job = || drop(std::hint::black_box(job()));
     alone(crate::workers(), || workspan_trace::measure(job))
 }
 

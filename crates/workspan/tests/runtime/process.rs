@@ -7,6 +7,10 @@ const CHILD: &str = "WORKSPAN_TEST_CHILD";
 /// In the parent, runs the current test in a child with `WORKSPAN_WORKERS` set, and returns what it
 /// printed. In the child, calls `action`.
 fn in_child(workers: &str, action: impl FnOnce()) -> String {
+    in_child_with(&[("WORKSPAN_WORKERS", workers)], action)
+}
+
+fn in_child_with(variables: &[(&str, &str)], action: impl FnOnce()) -> String {
     if std::env::var_os(CHILD).is_some() {
         action();
         println!("child passed");
@@ -18,7 +22,8 @@ fn in_child(workers: &str, action: impl FnOnce()) -> String {
             "--nocapture",
             std::thread::current().name().unwrap(),
         ])
-        .envs([(CHILD, "1"), ("WORKSPAN_WORKERS", workers)])
+        .env(CHILD, "1")
+        .envs(variables.iter().copied())
         .env("RUST_BACKTRACE", "0")
         .output()
         .unwrap();
@@ -54,6 +59,15 @@ fn all_is_well_where_membarrier_is_refused() {
         seccompiler::apply_filter(&BpfProgram::try_from(filter.unwrap()).unwrap()).unwrap();
         crate::stress::check_random_programs(3);
         crate::join::under(20, &|| crate::support::stolen(|| (), || ()));
+    });
+    assert!(output.contains("child passed"), "{output}");
+}
+
+#[test]
+fn a_run_that_the_profiler_times_has_its_worker_count_in_every_pool() {
+    let timed = (workspan_trace::process::TIME_INTO, "no-such-folder");
+    let output = in_child_with(&[("WORKSPAN_WORKERS", "1"), timed], || {
+        assert_eq!(workspan::Pool::new(4).unwrap().workers(), 1);
     });
     assert!(output.contains("child passed"), "{output}");
 }
