@@ -2,7 +2,8 @@
 //!
 //! A loop is first halved into several pieces a worker, so that every worker has something to steal
 //! however long an item takes. A piece runs in blocks that double in length. Between blocks, a
-//! worker whose deque thieves have emptied halves what it has left.
+//! worker whose deque thieves have emptied halves what it has left. If the items have been costly,
+//! it goes on halving the front, since the next ones probably are too.
 
 mod items;
 
@@ -22,6 +23,8 @@ const LONGEST_BLOCK: usize = 8192;
 const WORTH_SHARING: Duration = Duration::from_micros(10);
 
 /// Calls `body` on each item, in parallel. Its work is O(n), and its span O(log n) plus one block.
+/// A block is serial, and has up to 8,192 items but at most an eighth of a worker's share.
+/// Where a few neighbours take most of the time, use [`map_reduce`](crate::reduce::map_reduce).
 ///
 /// It takes a range, a slice, an array or a vector, or what [`chunks`], [`chunks_mut`], [`zip`] and
 /// [`enumerate`] make of them.
@@ -54,7 +57,7 @@ pub fn for_each<I: IntoItems>(items: I, body: impl Fn(<I::Items as Items>::Item)
             longest_piece: items.count().div_ceil(pieces),
             adaptive,
         };
-        plan.divide(items);
+        plan.divide(items, false);
     });
 }
 
@@ -66,25 +69,31 @@ struct Loop<'a, F> {
 }
 
 impl<F: Sync> Loop<'_, F> {
-    fn divide<I: Items>(&self, items: I)
+    /// `costly` says that the items just before these were.
+    fn divide<I: Items>(&self, items: I, costly: bool)
     where
         F: Fn(I::Item),
     {
         let rest = match items.count() {
-            count if count > self.longest_piece => Some(items),
+            count if count > self.longest_piece || costly && count > 1 => Some((items, costly)),
             count if count > 2 && self.adaptive => run_until_robbed(items, self.body),
             _ => return run(items, self.body),
         };
-        if let Some(rest) = rest {
+        if let Some((rest, costly)) = rest {
             let half = rest.count() / 2;
             let (left, right) = rest.split_at(half);
-            split(self.site, || self.divide(left), || self.divide(right));
+            split(
+                self.site,
+                || self.divide(left, costly),
+                || self.divide(right, false),
+            );
         }
     }
 }
 
-/// Runs a piece in blocks. Returns what is left of it, if that should be shared.
-fn run_until_robbed<I: Items>(mut items: I, body: &impl Fn(I::Item)) -> Option<I> {
+/// Runs a piece in blocks. Returns what is left of it, if that should be shared, and whether the
+/// average item so far was worth sharing by itself.
+fn run_until_robbed<I: Items>(mut items: I, body: &impl Fn(I::Item)) -> Option<(I, bool)> {
     let (start, mut done) = (Instant::now(), 0);
     loop {
         // Blocks of 1, 1, 2, 4, … keep the piece's alignment.
@@ -96,8 +105,11 @@ fn run_until_robbed<I: Items>(mut items: I, body: &impl Fn(I::Item)) -> Option<I
         let (first, rest) = items.split_at(block);
         run(first, body);
         (items, done) = (rest, done + block);
-        if is_robbed() && start.elapsed() > WORTH_SHARING {
-            return Some(items);
+        if is_robbed()
+            && let elapsed = start.elapsed()
+            && elapsed > WORTH_SHARING
+        {
+            return Some((items, elapsed.div_duration_f64(WORTH_SHARING) > done as f64));
         }
     }
 }

@@ -36,21 +36,20 @@ fn as_many_items_as_workers_run_at_once() {
 #[test]
 fn a_piece_is_split_again_for_an_idle_worker() {
     // The first piece is 0..100. Its first item outlasts all the other pieces.
-    let (others, pair) = (Count::default(), Count::default());
-    on(2, || {
-        for_each(0..1600, |index| match index {
-            0 => {
-                (
-                    others.wait_for(1500),
-                    std::thread::sleep(std::time::Duration::from_millis(1)),
-                )
-                    .0
-            }
-            1 | 99 => pair.meet(2),
-            100.. => others.raise(),
-            _ => {}
+    for partner in [99, 2] {
+        let (others, pair) = (Count::default(), Count::default());
+        on(2, || {
+            for_each(0..1600, |index| match index {
+                0 => {
+                    others.wait_for(1500);
+                    std::thread::sleep(std::time::Duration::from_millis(1));
+                }
+                100.. => others.raise(),
+                _ if index == 1 || index == partner => pair.meet(2),
+                _ => {}
+            });
         });
-    });
+    }
 }
 
 #[test]
