@@ -1,5 +1,6 @@
 //! The runtime through its public interface. Schedules are forced, never hoped for.
 
+mod elision;
 mod join;
 mod loops;
 mod pool;

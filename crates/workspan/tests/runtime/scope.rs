@@ -1,7 +1,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::thread;
 
-use workspan::{Inlet, Pool, Scope, is_aborted, join, scope};
+use workspan::{Inlet, Mode, Pool, Scope, Serial, is_aborted, join, scope};
 
 use crate::support::{Count, Tally, every_policy, fail, on, panic_of, stolen};
 
@@ -226,4 +226,22 @@ fn an_inlet_folds_nothing_after_an_abort() {
         });
     });
     assert_eq!(folds.into_inner(), 1);
+}
+
+#[test]
+fn a_fold_that_would_wait_for_itself_panics() {
+    let total = &Inlet::new(0);
+    let reads = || scope(|s| s.spawn_into(total, |_| (), |_, (), _| _ = total.get()));
+    assert!(panic_of(reads).contains("own folds"));
+    let spawns = || {
+        Serial::scope(|s| {
+            s.spawn_into(
+                total,
+                |_| (),
+                |_, (), s| s.spawn_into(total, |_| (), |total, (), _| *total += 1),
+            );
+        });
+    };
+    assert!(panic_of(spawns).contains("own folds"));
+    assert_eq!(total.get(), 0);
 }

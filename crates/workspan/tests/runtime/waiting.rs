@@ -94,3 +94,31 @@ fn no_stack_nests_deeper_than_the_serial_one_and_threads_are_bounded() {
     assert_eq!(deepest.into_inner(), 7);
     assert!((2..=16).contains(&threads.into_inner().unwrap().len()));
 }
+
+#[test]
+fn the_scheduler_adds_a_bounded_number_of_bytes_to_each_level() {
+    const LEVELS: usize = 40;
+    /// Frames are several times as large in a debug build as in a release build.
+    const ALLOWANCE: usize = 4096;
+    thread_local!(static TOP: Cell<Option<usize>> = const { Cell::new(None) });
+    /// The most stack that any thread has used since its outermost level.
+    fn bytes(levels: usize, step: fn(&(dyn Fn() -> usize + Sync)) -> usize) -> usize {
+        let locals = std::hint::black_box([0_u8; 1024]);
+        let (here, outer) = (locals.as_ptr().addr(), TOP.get());
+        let top = outer.unwrap_or(here);
+        TOP.set(Some(top));
+        let below = (levels > 0).then(|| step(&|| bytes(levels - 1, step)));
+        TOP.set(outer);
+        top.abs_diff(here).max(below.unwrap_or(0))
+    }
+    let serial = bytes(LEVELS, |next| next());
+    let kept = on(1, || bytes(LEVELS, |next| join(next, || ()).0));
+    let robbed = on(2, || bytes(LEVELS, |next| stolen(|| (), next).1));
+    assert!(serial >= LEVELS * 1024);
+    for used in [kept, robbed] {
+        assert!(
+            used <= serial + LEVELS * ALLOWANCE,
+            "{used} against {serial}"
+        );
+    }
+}
