@@ -11,7 +11,7 @@ use crate::{Seconds, WorkerUnit, Workers};
 /// More work than this many times one thread's is not noise.
 const NOTABLE_GROWTH: f64 = 1.25;
 
-/// A task or a region shorter than this many steals costs about as much to hand out as to run.
+/// A task, chunk or region shorter than this many steals costs about as much to hand out as to run.
 const FINE_GRAIN: f64 = 4.0;
 
 /// The counts that can be forecast, ascending from 1. `None` unless the program has teams.
@@ -84,6 +84,11 @@ fn fine_grain(analysis: &Analysis, site: &SiteAnalysis) -> Option<Finding> {
             "task",
             "Run small subproblems without making tasks.",
         ),
+        SiteKind::Loop => (
+            site.work,
+            "chunk",
+            "Give its schedule a larger chunk size, or the loop more work.",
+        ),
         SiteKind::Parallel => (
             site.totals.work,
             "call",
@@ -99,7 +104,7 @@ fn fine_grain(analysis: &Analysis, site: &SiteAnalysis) -> Option<Finding> {
     (is_notable && grain / steal < FINE_GRAIN).then(|| {
         let text = format!(
             "The {} has {grain} of work for each {each}, and to hand work to another CPU takes at \
-             least {steal}. Real runs will be slower than the forecast.",
+             least {steal}. Its forecast is rough, and real runs may be far slower.",
             site.label
         );
         Finding::new(FindingKind::FineGrain, text, next_step)

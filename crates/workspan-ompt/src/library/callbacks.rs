@@ -2,6 +2,7 @@
 //!
 //! Implicit tasks keep 0 as their data: libomp copies it to a slot that it later asserts is empty.
 
+use std::cell::Cell;
 use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -18,6 +19,11 @@ type Unused = *const c_void;
 
 /// Where the runtime and this library are in memory.
 static NOT_THE_PROGRAM: OnceLock<Vec<Range<usize>>> = OnceLock::new();
+
+thread_local! {
+    /// Where this thread last began a region.
+    static LAST_FORK: Cell<usize> = const { Cell::new(0) };
+}
 
 #[unsafe(no_mangle)]
 extern "C" fn ompt_start_tool(_version: c_uint, _runtime: *const c_char) -> *mut StartToolResult {
@@ -94,6 +100,16 @@ fn traced(address: usize) -> usize {
     known(address)
 }
 
+/// While a thread ends one of gcc's regions, libomp gives that region's address for the first
+/// construct in a task that the thread runs.
+fn unless_stale(address: usize) -> usize {
+    if address == LAST_FORK.get() {
+        traced(0)
+    } else {
+        address
+    }
+}
+
 fn get(slot: Slot<'_>) -> Id {
     slot.map_or(0, |data| data.0.get())
 }
@@ -110,6 +126,7 @@ extern "C" fn parallel_begin(
     flags: c_int,
     address: usize,
 ) {
+    LAST_FORK.set(address);
     let id = record_with(|| match flags & ompt::PARALLEL_LEAGUE {
         0 => Event::Fork {
             // Like a return address, it is one past the code that is meant.
@@ -205,7 +222,7 @@ extern "C" fn task_create(
     let id = record_with(|| Event::Spawn {
         // A task loop's tasks have no address, and any thread may make them.
         address: if deferred {
-            known(address)
+            known(unless_stale(address))
         } else {
             traced(address)
         },
@@ -258,7 +275,7 @@ extern "C" fn mutex_acquire(_kind: c_int, _hint: c_uint, _: c_uint, _lock: u64, 
 extern "C" fn mutex_acquired(_kind: c_int, lock: u64, address: usize) {
     record_with(|| Event::Acquired {
         lock,
-        address: traced(address),
+        address: traced(unless_stale(address)),
     });
 }
 

@@ -49,6 +49,12 @@ pub enum Obstacle {
          libomp, such as Debian's, in {CHOSEN}"
     )]
     HiddenChunks(PathBuf),
+    /// libomp 14 crashes on such a loop of gcc's, and the graph would not show its order.
+    #[error(
+        "{0} has a loop with `ordered depend`, whose iterations' order the profiler cannot follow; \
+         measure it with `workspan run`"
+    )]
+    Doacross(PathBuf),
     /// No library can take the runtime's place.
     #[error(
         "{0} has its OpenMP runtime linked in statically, so the profiler cannot be loaded into \
@@ -179,8 +185,11 @@ pub fn check(binaries: &[Binary], libomp: &Binary) -> Result<(), Obstacle> {
                 libomp: libomp.path.clone(),
             });
         }
-        let has_loops = (user.imports.iter()).any(|symbol| symbol.name.starts_with("GOMP_loop"));
-        if has_loops && !libomp.shows_chunks {
+        let calls = |prefix| (user.imports.iter()).any(|symbol| symbol.name.starts_with(prefix));
+        if calls("GOMP_doacross") {
+            return Err(Obstacle::Doacross(user.path.clone()));
+        }
+        if calls("GOMP_loop") && !libomp.shows_chunks {
             return Err(Obstacle::HiddenChunks(libomp.path.clone()));
         }
     }
