@@ -13,6 +13,9 @@ const USUAL_STEAL: f64 = 2e-6;
 /// How long a victim waits for its thief.
 const PATIENCE: Duration = Duration::from_micros(500);
 
+/// A thief that takes longer than this many seconds was waiting for a CPU.
+const SLOWEST_STEAL: f64 = 20e-6;
+
 /// Takes a few milliseconds.
 pub fn measure(cpus: u32) -> Costs {
     const DEPTH: u32 = 10;
@@ -52,7 +55,7 @@ fn steal() -> Option<f64> {
     let (start, stolen) = (Instant::now(), OnceLock::new());
     let victim = || {
         while stolen.get().is_none() && start.elapsed() < PATIENCE {}
-        stolen.get().copied()
+        stolen.get().copied().filter(|&time| time < SLOWEST_STEAL)
     };
     workspan::join(victim, || stolen.set(start.elapsed().as_secs_f64())).0
 }
