@@ -29,6 +29,8 @@ pub const COUNT_SLEEP: &str = "WORKSPAN_OPENMP_SLEEP";
 pub mod fact {
     /// Present if a notable part of the time in parallel regions was sleep or I/O.
     pub const SLEEPS: &str = "sleeps";
+    /// The seconds before `main` that the graph includes, and that a timed run does not.
+    pub const LOADING: &str = "loading";
     /// The path of a binary that was loaded. There is one such fact for each.
     pub const BINARY: &str = "binary";
 }

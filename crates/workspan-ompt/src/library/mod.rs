@@ -22,6 +22,9 @@ use stopwatch::{Calibration, Stopwatch};
 /// Sleep is notable from this share of the time in parallel regions.
 const NOTABLE_SLEEP: f64 = 0.1;
 
+/// Loading a program counts from this many seconds. Less is mostly that of the preloaded libraries.
+const NOTABLE_LOADING: f64 = 5e-3;
+
 // SAFETY: the loader calls each entry of this section as a C function, which `load` is.
 #[unsafe(link_section = ".init_array")]
 #[used]
@@ -43,6 +46,8 @@ struct Tool {
     session: Session,
     calibration: Calibration,
     counts_sleep: bool,
+    /// The serial seconds that it took to load the program's libraries.
+    loading: f64,
     /// One lock serves: a thread's clock is stopped while it waits for it.
     shared: Mutex<Option<Shared>>,
 }
@@ -59,21 +64,26 @@ struct Shared {
 impl Tool {
     fn new() -> Option<Self> {
         let folder = std::env::var_os(RECORD_INTO)?;
+        let loading = Some(stopwatch::cpu_time()).filter(|&time| time > NOTABLE_LOADING);
+        let loading = loading.unwrap_or(0.0);
         let calibration = Calibration::measure();
-        let shared = Shared {
+        let mut shared = Shared {
             recorder: Recorder::new(Session::new(folder.clone().into()).ceiling()),
             has_workers: false,
             in_regions: 0.0,
             asleep: 0.0,
         };
+        let mut main = Thread::SERIAL;
+        shared.recorder.event(&mut main, loading, Event::Lap);
         at_exit(save);
         let session = Session::new(folder.into());
         LOCAL.with_borrow_mut(|local| {
-            **local = Some((Thread::SERIAL, Stopwatch::start(calibration, true)));
+            **local = Some((main, Stopwatch::start(calibration, true)));
         });
         Some(Self {
             session,
             calibration,
+            loading,
             counts_sleep: std::env::var_os(COUNT_SLEEP).is_some(),
             shared: Mutex::new(Some(shared)),
         })
@@ -177,7 +187,9 @@ extern "C" fn save() {
             let paths = binaries.into_iter().map(|b| (fact::BINARY.into(), b.path));
             let sleeps = shared.asleep > NOTABLE_SLEEP * shared.in_regions.abs();
             let sleeps = sleeps.then(|| (fact::SLEEPS.into(), String::new()));
-            tool.session.save(paths.chain(sleeps).collect(), || run)
+            let loading = (fact::LOADING.into(), tool.loading.to_string());
+            let facts = paths.chain(sleeps).chain([loading]);
+            tool.session.save(facts.collect(), || run)
         }
     };
 }

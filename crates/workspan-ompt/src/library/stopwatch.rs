@@ -127,7 +127,8 @@ impl Stopwatch {
     }
 }
 
-fn cpu_time() -> f64 {
+/// The calling thread's, in seconds.
+pub fn cpu_time() -> f64 {
     let mut time = libc::timespec::default();
     // SAFETY: the pointer is to a `timespec` that this frame owns.
     unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut time) };

@@ -146,6 +146,8 @@ struct Runs<'a> {
 struct FirstRun {
     program: PathBuf,
     sleeps: bool,
+    /// The seconds before `main`.
+    loading: f64,
     /// Whether it had no more threads than it was told to. Otherwise no run is one on 1 thread.
     obeys: bool,
     /// Those about the whole program, which a run on one thread sees best.
@@ -197,6 +199,8 @@ impl Runs<'_> {
             runtime::check(&Vec::from_iter(loaded), libomp)?;
             self.first = Some(FirstRun {
                 sleeps: facts(fact::SLEEPS).next().is_some(),
+                loading: (facts(fact::LOADING).find_map(|(_, time)| time.parse().ok()))
+                    .unwrap_or(0.0),
                 obeys: recording.workers <= Some(threads.get()),
                 program: recorded.program,
                 caveats,
@@ -211,7 +215,9 @@ impl Runs<'_> {
             return Ok(None);
         };
         let invocation = self.invocation(threads, &[&self.timer])?;
-        run::time(&invocation, threads, &first.program).map(Some)
+        let mut timing = run::time(&invocation, threads, &first.program)?;
+        timing.wall += first.loading;
+        Ok(Some(timing))
     }
 
     /// Gives a recording its names, its thread count and its caveats.
