@@ -8,12 +8,13 @@ use workspan_dag::folded::Recording;
 /// A longer line is generated code.
 const MAX_LENGTH: usize = 160;
 
-/// Fills in the lines whose files can be found.
+/// Fills in the lines whose files can be found, and were not edited after the program was built.
 ///
 /// The compiler gives a path from the root of its workspace, which is usually above the program
 /// or above the current folder.
 pub fn fill_in(recording: &mut Recording, program: &Path) {
     let current = std::env::current_dir().unwrap_or_default();
+    let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
     let mut files = HashMap::new();
     for place in recording.sites.iter_mut().map(|site| &mut site.place) {
         let Some(index) = (place.line as usize).checked_sub(1) else {
@@ -21,7 +22,11 @@ pub fn fill_in(recording: &mut Recording, program: &Path) {
         };
         let text = files.entry(place.file.clone()).or_insert_with(|| {
             let mut roots = program.ancestors().chain(current.ancestors());
-            roots.find_map(|root| std::fs::read_to_string(root.join(&place.file)).ok())
+            let path =
+                roots.find_map(|root| Some(root.join(&place.file)).filter(|p| p.is_file()))?;
+            std::fs::read_to_string(&path)
+                .ok()
+                .filter(|_| modified(&path) <= modified(program))
         });
         let line = text.as_ref().and_then(|text| text.lines().nth(index));
         place.source = line.unwrap_or("").trim().chars().take(MAX_LENGTH).collect();

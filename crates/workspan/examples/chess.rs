@@ -1,8 +1,8 @@
 //! The chess story: an optimisation that wins on a small machine and loses on a large one.
 //!
 //! Two searches find the same value for a game, which here is Connect Four, as its rules are short.
-//! `original` tries all moves at once. `optimised` tries the likeliest move first and uses its
-//! value to prune the others: less work, but a longer span.
+//! `original` tries all moves at once. `optimised` tries the opening moves one after another, and
+//! skips those that cannot matter: less work, but a longer span.
 //!
 //!     cargo build --release -p workspan --example chess
 //!     workspan profile --out original -- target/release/examples/chess original
@@ -13,8 +13,9 @@ use std::process::ExitCode;
 
 /// Columns from the centre outwards, which is from the likeliest move to the least.
 const COLUMNS: [u32; 7] = [3, 2, 4, 1, 5, 0, 6];
-const PARALLEL_PLIES: u32 = 4;
-const SERIAL_PLIES: u32 = 6;
+const PARALLEL_PLIES: u32 = 5;
+const PRUNED_PLIES: u32 = 2;
+const SERIAL_PLIES: u32 = 5;
 const WIN: i32 = 1000;
 
 /// One bit a cell, and seven bits a column, of which the top one stays empty.
@@ -56,16 +57,18 @@ fn lines(stones: u64, length: u32) -> i32 {
         .sum()
 }
 
-/// Alpha-beta: the board's value for the mover, exact only between `alpha` and `beta`.
-fn serial(board: Board, plies: u32, mut alpha: i32, beta: i32) -> i32 {
+/// The board's value for the mover, exact only within `window`. Each move's value prunes the
+/// later ones, so they are searched one after another. `leaf` takes over after `plies`.
+fn alpha_beta(board: Board, plies: u32, window: [i32; 2], leaf: &impl Fn(Board) -> i32) -> i32 {
     if board.is_lost() {
         return -WIN;
     }
     if plies == 0 {
-        return board.estimate();
+        return leaf(board);
     }
+    let [mut alpha, beta] = window;
     for next in board.moves() {
-        alpha = alpha.max(-serial(next, plies - 1, -beta, -alpha));
+        alpha = alpha.max(-alpha_beta(next, plies - 1, [-beta, -alpha], leaf));
         if alpha >= beta {
             break;
         }
@@ -88,31 +91,21 @@ fn best(moves: &[Board], value: &(impl Fn(Board) -> i32 + Sync)) -> i32 {
 
 fn original(board: Board, plies: u32) -> i32 {
     if plies == 0 {
-        return serial(board, SERIAL_PLIES, -WIN, WIN);
+        return alpha_beta(board, SERIAL_PLIES, [-WIN, WIN], &Board::estimate);
     }
     let moves: Vec<_> = board.moves().collect();
     best(&moves, &|next| -original(next, plies - 1))
 }
 
-fn optimised(board: Board, plies: u32, alpha: i32, beta: i32) -> i32 {
-    if plies == 0 {
-        return serial(board, SERIAL_PLIES, alpha, beta);
-    }
-    let moves: Vec<_> = board.moves().collect();
-    let alpha = alpha.max(-optimised(moves[0], plies - 1, -beta, -alpha));
-    if alpha >= beta {
-        return alpha;
-    }
-    let others = best(&moves[1..], &|next| {
-        -optimised(next, plies - 1, -beta, -alpha)
-    });
-    alpha.max(others)
+fn optimised(board: Board, plies: u32) -> i32 {
+    let rest = |board| original(board, plies - PRUNED_PLIES);
+    alpha_beta(board, PRUNED_PLIES, [-WIN, WIN], &rest)
 }
 
 fn main() -> ExitCode {
     let value = match std::env::args().nth(1).as_deref() {
         Some("original") => original(Board::default(), PARALLEL_PLIES),
-        Some("optimised") => optimised(Board::default(), PARALLEL_PLIES, -WIN, WIN),
+        Some("optimised") => optimised(Board::default(), PARALLEL_PLIES),
         _ => {
             eprintln!("usage: chess original|optimised");
             return ExitCode::from(2);

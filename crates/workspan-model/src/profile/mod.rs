@@ -199,7 +199,7 @@ fn analyze_with(
             runs: recording.runs,
             merged: recording.merged,
             strands: total.cost().strands,
-            probe: Seconds(recording.probe + forecaster.correction.per_strand),
+            probe: Seconds(recording.probe),
             scale: forecaster.correction.scale,
         },
         findings: Vec::new(),
