@@ -19,7 +19,10 @@ fn burn(microseconds: u64) {
         unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut time) };
         Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
     };
-    let end = cpu_time() + Duration::from_micros(microseconds);
+    // The loop overshoots by half a reading, and half of one lies outside it at each end.
+    let (start, next) = (cpu_time(), cpu_time());
+    let overshoot = ((next - start) * 3 / 2).min(Duration::from_micros(3));
+    let end = start + Duration::from_micros(microseconds) - overshoot;
     while cpu_time() < end {}
 }
 

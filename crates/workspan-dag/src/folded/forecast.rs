@@ -1,14 +1,11 @@
 //! How long a folded graph takes on P workers, and how parallel it is over time.
 
-use super::tape::total_of;
+use super::tape::{GUEST_SHARE, total_of};
 use super::{Block, Folded, Op};
 use crate::{Stealing, Task, TaskGraph};
 
 /// With this much burdened parallelism for each worker, the work law is exact to 0.5%.
 const AMPLE_SLACK: f64 = 200.0;
-
-/// A wait that is less than this share of its block's span is left out.
-const NEGLIGIBLE_WAIT: f64 = 0.01;
 
 /// The most tasks that a phase is unfolded into.
 const MAX_TASKS: f64 = 400_000.0;
@@ -173,7 +170,7 @@ impl Unfolding {
         let pieces: Vec<Part> = costs.map(|cost| dag.task(cost, false)).collect();
         let work = dag.parallel(&pieces);
         // Without its wait a task stays on the spawner's deque, whose owner takes the newest first.
-        if block.wait <= NEGLIGIBLE_WAIT * block.cost().span {
+        if block.wait <= GUEST_SHARE * block.cost().span {
             return work;
         }
         let wait = dag.task(block.wait, true);

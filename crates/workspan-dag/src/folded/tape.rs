@@ -8,7 +8,7 @@ use super::{Block, Cost};
 const LIGHTEST_STRAND: f64 = 1e-9;
 
 /// A block takes in guests up to this share of its work,
-const GUEST_SHARE: f64 = 1.0 / 32.0;
+pub const GUEST_SHARE: f64 = 1.0 / 32.0;
 
 /// and up to this much in all: about one steal, so that no schedule changes.
 const GUEST_TIME: f64 = 2e-6;

@@ -316,8 +316,15 @@ impl<'a> Names<'a> {
     /// The shortest end of the path that no other site's file shares.
     fn short_path(&self, file: &str) -> String {
         let parts: Vec<_> = Path::new(file).components().collect();
+        // These names say nothing without their folder, and `src` says nothing either.
+        let least = match Path::new(file).file_name().and_then(|name| name.to_str()) {
+            Some("mod.rs") => 2,
+            Some("lib.rs") => 3,
+            _ => 1,
+        };
         let mut ends = (0..parts.len())
             .rev()
+            .skip(least - 1)
             .map(|from| PathBuf::from_iter(&parts[from..]));
         let files = self.0.sites.iter().map(|site| &site.place.file);
         let others = files.filter(|other| *other != file);

@@ -33,9 +33,9 @@ pub fn forecast_lines(
             ..Dot::from((workers.as_f64(), y.value))
         }
     };
-    let [forecast, measured] = ["forecast", "measured"].map(|what| {
-        let name = format!("{name} {what}");
-        name.trim_start().to_owned()
+    let [forecast, measured] = ["forecast", "measured"].map(|what| match name {
+        "" => text::capitalised(what),
+        _ => format!("{name} {what}"),
     });
     let forecasts = analysis.forecast.iter().map(|at: &Forecast| {
         let ends = [at.low, at.high].map(|time| height(time.0));
@@ -55,10 +55,10 @@ pub fn speedup(analysis: &Analysis) -> Figure {
     let (work, parallelism) = (analysis.totals.work, analysis.totals.parallelism());
     let most = (analysis.forecast.last()).map_or(1.0, |at| at.workers.as_f64());
     let ideal = [1.0, most.min(2.0 * parallelism)].map(|workers| (workers, workers));
-    let mut lines = vec![Line::new("work law", Style::Ideal, 0, ideal)];
+    let mut lines = vec![Line::new("Work law", Style::Ideal, 0, ideal)];
     if parallelism < 2.0 * most {
         let level = [1.0, most].map(|workers| (workers, parallelism));
-        lines.push(Line::new("span law", Style::Bound, 1, level));
+        lines.push(Line::new("Span law", Style::Bound, 1, level));
     }
     let own = forecast_lines(analysis, "", 0, |time| work.0 / time);
     lines.extend(own.into_iter().filter(|line| !line.dots.is_empty()));
@@ -156,7 +156,7 @@ fn flames(analysis: &Analysis, quantity: &str, width: fn(WorkSpan) -> f64) -> Bo
     Boxes {
         x: Axis::new(quantity, Quantity::Seconds, Spacing::Linear),
         rows: vec![String::new(); rows.unwrap_or(1)],
-        legend: ["parallel", "serial", "region"].map(String::from).into(),
+        legend: ["Parallel", "Serial", "Region"].map(String::from).into(),
         boxes,
     }
 }

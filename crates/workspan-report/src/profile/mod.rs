@@ -39,11 +39,16 @@ pub fn document(analysis: &Analysis) -> Document {
         true => BLIND_SPOTS_OF_TEAMS,
         false => BLIND_SPOTS,
     };
+    let forecast = |medium, rows| {
+        (Section::new("Forecast from the profile").only_on(medium))
+            .with(tables::forecast(analysis, rows))
+    };
     let sites = || Section::new("Where the span goes");
     document.sections = vec![
         Section::new("Work and span").with(tables::totals(analysis)),
-        Section::new("Forecast from the profile")
-            .with(tables::forecast(analysis))
+        forecast(Medium::Terminal, tables::telling_rows(analysis)),
+        forecast(Medium::Page, usize::MAX),
+        Section::new("")
             .with(figures::speedup(analysis))
             .with(Block::Note(blind_spots.into())),
         (sites().only_on(Medium::Terminal)).with(tables::sites(analysis, SITES_ON_TERMINAL)),

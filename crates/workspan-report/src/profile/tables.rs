@@ -2,7 +2,7 @@
 
 use workspan_dag::folded::SiteKind;
 use workspan_model::Seconds;
-use workspan_model::profile::{Analysis, SiteAnalysis, Totals};
+use workspan_model::profile::{Analysis, Forecast, SiteAnalysis, Totals};
 
 use crate::table::{Cell, Table};
 
@@ -43,8 +43,23 @@ pub fn with_totals(table: Table, totals: &[Totals]) -> Table {
         .column("Burdened parallelism", ratio(Totals::burdened_parallelism))
 }
 
-pub fn forecast(analysis: &Analysis) -> Table {
-    let rows = || analysis.forecast.iter();
+/// How many rows of the forecast it takes until the time stops changing and nothing is measured.
+pub fn telling_rows(analysis: &Analysis) -> usize {
+    let last = analysis.forecast.last().map_or(1.0, |at| at.speedup);
+    let tells = |at: &Forecast| {
+        (at.speedup / last - 1.0).abs() > 0.01
+            || analysis.measured_at(at.workers).is_some()
+            || !at.workers.get().is_power_of_two()
+    };
+    analysis
+        .forecast
+        .iter()
+        .rposition(tells)
+        .map_or(1, |row| row + 2)
+}
+
+pub fn forecast(analysis: &Analysis, rows: usize) -> Table {
+    let rows = || analysis.forecast.iter().take(rows);
     let measured = rows().map(|at| Some(Seconds(analysis.measured_at(at.workers)?.time.value)));
     Table::new("profile-forecast")
         .column("Workers", rows().map(|at| at.workers))
