@@ -71,7 +71,7 @@ impl Shared {
             let (place, result) = (&results[context.index], job(context));
             *lock(place) = Some(result);
         };
-        self.host.scope(|scope| host::spawn_on_each(scope, &run));
+        self.host.scope(|scope| host::spawn_on_each(scope, run));
         let results = results.iter().map(|result| lock(result).take());
         results
             .map(|it| it.expect("each thread's result"))

@@ -19,8 +19,10 @@ pub struct Scope<'scope> {
 /// Spawns the tasks of a [`scope_fifo`].
 pub struct ScopeFifo<'scope> {
     scope: Scope<'scope>,
-    lanes: Lanes<Box<dyn FnOnce(&Self) + Send + 'scope>>,
+    lanes: Lanes<FifoTask<'scope>>,
 }
+
+type FifoTask<'scope> = Box<dyn FnOnce(&ScopeFifo<'scope>) + Send + 'scope>;
 
 /// Runs `body` in the current pool, and returns when it and all the scope's tasks have ended.
 ///

@@ -60,6 +60,19 @@ fn one_thread_starts_tasks_newest_first_unless_they_are_fifo() {
 }
 
 #[test]
+fn an_inner_scope_runs_the_outer_tasks_that_lie_among_its_own() {
+    let order = Mutex::new(Vec::new());
+    let note = |number| order.lock().unwrap().push(number);
+    pool(1).scope(|outer| {
+        rayon::scope(|inner| {
+            inner.spawn(|_| note(2));
+            outer.spawn(|_| note(1));
+        });
+    });
+    assert_eq!(*order.lock().unwrap(), [1, 2]);
+}
+
+#[test]
 fn no_sync_waits_for_a_detached_task() {
     let (pool, (sender, receiver)) = (pool(1), mpsc::channel());
     let detach = || rayon::spawn(move || receiver.recv().unwrap());

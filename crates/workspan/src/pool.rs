@@ -5,9 +5,9 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use crate::host::MOST_WORKERS;
-use crate::profile;
 use crate::scheduler::worker::Worker;
 use crate::scheduler::{Scheduler, Settings, local};
+use crate::{Mode, Parallel, profile};
 
 const WORKERS_VARIABLE: &str = "WORKSPAN_WORKERS";
 /// That of a main thread on Linux, since the same job may run on either.
@@ -335,7 +335,7 @@ pub(crate) fn enter<R: Send>(action: impl FnOnce(&Worker<'_>) -> R + Send) -> R 
     })
 }
 
-/// How many workers the current pool has.
+/// How many workers the current pool has, or 1 in an [elided](Mode) program.
 ///
 /// ```
 /// assert!(workspan::workers() >= 1);
@@ -346,6 +346,9 @@ pub(crate) fn enter<R: Send>(action: impl FnOnce(&Worker<'_>) -> R + Send) -> R 
 /// the system refuses the threads. [`PoolBuilder::build_global`] returns those errors instead.
 #[inline]
 pub fn workers() -> usize {
+    if !Parallel::PARALLEL {
+        return 1;
+    }
     local::with_worker(|worker| worker.map_or_else(|| global().workers(), |it| it.workers))
 }
 

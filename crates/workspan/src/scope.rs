@@ -172,11 +172,13 @@ impl<'scope> Scope<'scope> {
         let result = local::in_frame(&body_frame, || scope.catch(|| body(&scope)));
         wait(&scope);
         let panics = scope.panics.into_inner();
-        match panics
-            .unwrap_or_else(PoisonError::into_inner)
-            .into_iter()
-            .next()
-        {
+        let panics = panics.unwrap_or_else(PoisonError::into_inner);
+        // The others go first: one that panicked while this thread unwinds would end the process.
+        let first = panics.into_iter().reduce(|first, other| {
+            std::mem::forget(catch_unwind(AssertUnwindSafe(|| drop(other))));
+            first
+        });
+        match first {
             Some(panic) => resume_unwind(panic),
             None => result.expect("a body that did not panic"),
         }
@@ -304,7 +306,7 @@ impl<'scope> Scope<'scope> {
             lock(probe).iter().for_each(workspan_trace::Scope::sync);
         }
         if let (Some(home), Some(worker)) = (&self.home, worker) {
-            worker.run_tasks_since(home.first_task);
+            worker.run_tasks_since(home.first_task, self.frame.latch());
             // SAFETY: the latch outlives the scope.
             worker.wait(unsafe { &*self.frame.latch() });
         }
@@ -322,6 +324,16 @@ impl<'scope> Scope<'scope> {
     #[inline]
     fn run_task(&self, task: impl FnOnce(&Self)) {
         local::in_frame(&self.frame, || self.catch(|| task(self)));
+    }
+
+    /// Runs `task` inside its spawn. A thread that was only lent the handle keeps its own frame: in
+    /// ours, it would push tasks on a deque that their scope does not wait for.
+    #[inline]
+    fn run_at_once(&self, task: impl FnOnce(&Self)) {
+        match self.is_inside() {
+            true => self.run_task(task),
+            false => _ = self.catch(|| task(self)),
+        }
     }
 
     /// Submits `task` with what reducers and the profiler need to know of it.
@@ -348,7 +360,7 @@ impl<'scope> Scope<'scope> {
         };
         let backlog = local::with_worker(|worker| worker.map_or(0, Worker::backlog));
         if probe.is_some() && backlog >= LARGEST_RECORDED_BACKLOG {
-            self.run_task(task);
+            self.run_at_once(task);
         } else {
             self.submit(task);
         }
@@ -357,7 +369,7 @@ impl<'scope> Scope<'scope> {
     #[inline]
     fn submit<F: FnOnce(&Self) + Send + 'scope>(&self, task: F) {
         let Some(home) = &self.home else {
-            return self.run_task(task);
+            return self.run_at_once(task);
         };
         local::with_worker(|worker| match worker {
             Some(worker) if worker.belongs_to(home.scheduler) && self.is_inside() => {

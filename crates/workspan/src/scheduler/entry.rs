@@ -44,7 +44,7 @@ impl Scheduler {
         local::as_worker(&worker, || {
             // It may spawn into a scope that was opened at another station.
             let mark = worker.mark();
-            let _drain = Finally(|| worker.run_tasks_since(mark));
+            let _drain = Finally(|| worker.run_tasks_since(mark, std::ptr::null()));
             action()
         })
     }

@@ -25,7 +25,12 @@ pub(super) struct Queue {
 impl Queue {
     #[inline]
     pub(super) fn is_empty(&self) -> bool {
-        self.len.load(Relaxed) == 0
+        self.len() == 0
+    }
+
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.len.load(Relaxed)
     }
 
     /// Adds `job`, and returns whom `choose` picks for it. The lock keeps it pending meanwhile.

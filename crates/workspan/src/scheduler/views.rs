@@ -7,12 +7,14 @@
 
 use std::any::Any;
 use std::cell::RefCell;
+use std::mem::ManuallyDrop;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::local::Finally;
 use super::sync::thread_local;
 
-thread_local!(static CURRENT: RefCell<Views> = RefCell::default());
+// It has no destructor, or a wait in another thread-local's destructor would unwind past its thief.
+thread_local!(static CURRENT: ManuallyDrop<RefCell<Views>> = ManuallyDrop::default());
 
 #[derive(Default)]
 pub(crate) struct Views(Vec<Piece>);
@@ -166,11 +168,16 @@ pub(crate) fn update<T: Send + 'static, R>(
 pub(crate) fn remove<T: 'static>(key: Key, mark: usize) -> Vec<T> {
     let is_wanted = |piece: &mut Piece| matches!(piece, Piece::View(other, _) if *other == key);
     edit(|views| {
-        (views.0.extract_if(mark.., is_wanted))
+        let values = (views.0.extract_if(mark.., is_wanted))
             .filter_map(|piece| match piece {
                 Piece::View(_, view) => Some(into_value(view)),
                 Piece::Gap(_) => None,
             })
-            .collect()
+            .collect();
+        // Nothing frees the list when its thread ends.
+        if views.is_empty() {
+            *views = Views::default();
+        }
+        values
     })
 }

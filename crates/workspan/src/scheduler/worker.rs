@@ -1,8 +1,8 @@
 //! What one thread does: push, take back, steal, and wait at a sync.
 //!
-//! Whoever runs a job also runs, or loses to thieves, all that the job left on its deque, before it
-//! releases the job's latch. So a task on a deque needs no count of its own: its scope is waiting,
-//! directly or not, for the deque's owner.
+//! Whoever runs a job also runs, hands on, or loses to thieves, all that the job left on its deque,
+//! before it releases the job's latch. So a task on a deque needs no count of its own: its scope is
+//! waiting, directly or not, for the deque's owner.
 
 use std::cell::Cell;
 use std::ptr::{self, NonNull};
@@ -28,6 +28,8 @@ const WAITER_SPIN: Duration = Duration::from_micros(50);
 const LONGEST_PAUSE: u32 = 32;
 /// The most tasks that one steal takes.
 const LARGEST_BATCH: u64 = 128;
+/// With this many queued jobs a worker, nobody lacks work, and more would only slow each search.
+const AMPLE_JOBS: usize = 16;
 
 pub(crate) struct Worker<'a> {
     scheduler: &'a Scheduler,
@@ -82,7 +84,7 @@ pub(crate) unsafe fn reclaim_fork(fork: Pending, place: Mark) -> bool {
             let mut newest = worker.deque.pop(Entry::Nested);
             // Tasks that the first half spawned lie above the fork.
             while let Some(task) = newest.filter(|&entry| entry != fork.as_ptr()) {
-                worker.run_popped(task);
+                worker.run_popped(task, ptr::null());
                 newest = worker.deque.pop(Entry::Loose);
             }
             if newest.is_none() {
@@ -173,12 +175,21 @@ impl<'a> Worker<'a> {
         }
     }
 
+    /// Runs a task, unless that would hold up the sync of `latch`, which does not wait for it.
     #[inline]
-    fn run_popped(&self, entry: NonNull<Job>) {
+    fn run_popped(&self, entry: NonNull<Job>, latch: *const Latch) {
         // SAFETY: it came off the deque, so it is pending and ours.
         let job = unsafe { Pending::new(entry) };
         if !job.is_task() {
             self.refuse_to_pass(job);
+        }
+        // rayon's order of tasks forbids that, and a recording has no other worker to gain by it.
+        if job.latch() != latch
+            && !(self.is_hosted || self.is_recorded())
+            && self.scheduler.injected.len() < AMPLE_JOBS * self.workers
+        {
+            // SAFETY: likewise, and its scope is waiting for this worker.
+            return unsafe { self.scheduler.inject_task(job) };
         }
         // SAFETY: likewise.
         unsafe { job.run() };
@@ -193,13 +204,13 @@ impl<'a> Worker<'a> {
         panic!("`Scope::sync` was called inside a `join` or a loop; call it after that returns");
     }
 
-    /// Runs the tasks pushed since `mark`, but for those that thieves take.
+    /// Runs the tasks pushed since `mark`, for the sync of `latch`, but for those that thieves take.
     #[inline]
-    pub(crate) fn run_tasks_since(&self, mark: Mark) {
+    pub(crate) fn run_tasks_since(&self, mark: Mark, latch: *const Latch) {
         while self.deque.tail() > mark.0
             && let Some(task) = self.deque.pop(Entry::Loose)
         {
-            self.run_popped(task);
+            self.run_popped(task, latch);
         }
     }
 
@@ -335,7 +346,7 @@ impl<'a> Worker<'a> {
         }
         // SAFETY: this worker took the job.
         unsafe { job.run() };
-        self.run_tasks_since(mark);
+        self.run_tasks_since(mark, latch);
         if !latch.is_null() {
             // SAFETY: the job was counted when it was detached.
             unsafe { Latch::release(latch) };

@@ -1,6 +1,7 @@
 //! The runtime through its public interface. Schedules are forced, never hoped for.
 
 mod elision;
+mod hazards;
 mod join;
 mod loops;
 mod pool;
