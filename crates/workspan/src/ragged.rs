@@ -42,7 +42,7 @@ impl<T> Default for Ragged<T> {
 impl<T: Default + Send> Ragged<T> {
     /// Asks `count` for the length of each row, then gives `fill` each row, full of default values.
     ///
-    /// Work: that of the calls. Span: that of the longest calls, plus a [scan](crate::scan).
+    /// Work: that of the calls. Span: that of the longest calls, plus a [scan].
     ///
     /// # Panics
     /// If the lengths add up to more than memory can address.
@@ -78,7 +78,11 @@ impl<T: Default + Send> Ragged<T> {
         let total = scan::inclusive_in_place(&mut offsets[1..], add);
 
         items.clear();
-        items.reserve_exact(total);
+        if items.capacity() < total {
+            // Growing would copy the old items. The slack saves the next rebuild from this too.
+            drop(items);
+            items = Vec::with_capacity(total.saturating_add(total / 8));
+        }
         let slots = &mut items.spare_capacity_mut()[..total];
         let fill_row = |row, slots: &mut [MaybeUninit<T>]| {
             slots.fill_with(|| MaybeUninit::new(T::default()));

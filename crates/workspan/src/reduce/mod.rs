@@ -4,6 +4,8 @@
 //! length, so a floating-point result is the same on any number of workers.
 
 #[cfg(feature = "simd")]
+mod memory;
+#[cfg(feature = "simd")]
 mod sum;
 
 #[cfg(feature = "simd")]

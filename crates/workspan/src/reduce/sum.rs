@@ -3,10 +3,12 @@
 //! Every CPU works on 32 bytes at a time, in one register or several, so all round alike.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, u8x16, u8x32};
 
-use super::{BLOCK_BYTES, Operation};
+use super::{BLOCK_BYTES, Operation, memory};
 use crate::scan::{Block, Kind};
+
+const VECTOR_BYTES: usize = 32;
 
 /// Independent sums in flight, enough to hide the latency of an addition.
 const ACCUMULATORS: usize = 8;
@@ -75,37 +77,52 @@ impl<T: Number> Operation<T> for Sum {
         left.plus(*right)
     }
 
-    #[inline]
+    #[inline(always)]
     fn total(&self, block: &[T]) -> T {
         if block.len() < SHORT {
             return block.iter().copied().fold(T::default(), T::plus);
         }
-        dispatch!(Level::new(), simd => total(simd, block))
+        total(block)
     }
 
-    #[inline]
+    #[inline(always)]
     fn scan(&self, block: Block<'_, T>, kind: Kind, carry: T) -> T {
-        if block.input().len() < SHORT {
+        // In the cache, one wide integer a cycle is as fast as four lanes with their shuffles.
+        let is_scalar = T::EXACT && size_of::<T>() == 8 && !block.outgrows_cache;
+        if is_scalar || block.values().len() < SHORT {
             return block.scan(kind, carry, |total, value| total.plus(*value));
         }
-        dispatch!(Level::new(), simd => match kind {
-            Kind::Inclusive => scan::<_, _, true>(simd, block, carry),
-            Kind::Exclusive => scan::<_, _, false>(simd, block, carry),
-        })
+        scan(block, kind, carry)
     }
 
     fn scan_and_carry(&self, block: Block<'_, T>, kind: Kind, carry: T) -> T {
         if T::EXACT {
             return self.scan(block, kind, carry);
         }
-        let total = self.total(block.input());
+        let total = self.total(block.values());
         self.scan(block, kind, carry);
         carry.plus(total)
     }
 }
 
+#[inline(never)]
+fn total<T: Number>(values: &[T]) -> T {
+    dispatch!(Level::new(), simd => total_with(simd, values))
+}
+
+#[inline(never)]
+fn scan<T: Number>(mut block: Block<'_, T>, kind: Kind, carry: T) -> T {
+    let lanes = VECTOR_BYTES / size_of::<T>();
+    let vectors = block.take(block.output.len() / lanes * lanes);
+    let carry = dispatch!(Level::new(), simd => match kind {
+        Kind::Inclusive => scan_with::<_, _, true>(simd, vectors, carry),
+        Kind::Exclusive => scan_with::<_, _, false>(simd, vectors, carry),
+    });
+    block.scan(kind, carry, |total, value| total.plus(*value))
+}
+
 #[inline(always)]
-fn total<S: Simd, T: Number>(simd: S, values: &[T]) -> T {
+fn total_with<S: Simd, T: Number>(simd: S, values: &[T]) -> T {
     let lanes = T::Vector::<S>::LEN;
     let mut sums = [splat(simd, T::default()); ACCUMULATORS];
     let mut groups = values.chunks_exact(ACCUMULATORS * lanes);
@@ -124,95 +141,93 @@ fn total<S: Simd, T: Number>(simd: S, values: &[T]) -> T {
     rest.copied().fold(T::default(), T::plus)
 }
 
+/// Scans a block of whole vectors.
 #[inline(always)]
-fn scan<S: Simd, T: Number, const INCLUSIVE: bool>(simd: S, block: Block<'_, T>, carry: T) -> T {
+fn scan_with<S: Simd, T: Number, const INCLUSIVE: bool>(
+    simd: S,
+    block: Block<'_, T>,
+    carry: T,
+) -> T {
     let lanes = T::Vector::<S>::LEN;
-    let whole = block.input().len() / lanes * lanes;
-    let (vectors, rest) = block.split(whole);
     let mut carry = splat(simd, carry);
-    match vectors {
-        Block::InPlace(values) => {
-            for values in values.chunks_exact_mut(lanes) {
-                prefetch_next_block(values);
-                let sums = advance::<S, _, INCLUSIVE>(load(simd, values), &mut carry);
+    // This worker's next block is likely to be as many blocks on as there are workers.
+    let ahead = if block.outgrows_cache {
+        crate::workers() * BLOCK_BYTES
+    } else {
+        0
+    };
+    let streams = block.outgrows_cache && memory::can_stream(block.output);
+    let outputs = block.output.chunks_exact_mut(lanes);
+    match block.input {
+        None => {
+            for values in outputs {
+                memory::prefetch(values, ahead);
+                let sums = advance::<S, T, INCLUSIVE>(load(simd, values), &mut carry);
                 values.copy_from_slice(numbers::<S, T>(&sums));
             }
         }
-        #[cfg(target_arch = "x86_64")]
-        Block::Into {
-            input,
-            output,
-            outgrows_cache: true,
-        } if output.as_ptr().addr().is_multiple_of(16) => {
-            use std::arch::x86_64::{__m128i, _mm_sfence, _mm_stream_si128};
-            for (input, output) in input
-                .chunks_exact(lanes)
-                .zip(output.chunks_exact_mut(lanes))
-            {
-                prefetch_next_block(input);
-                let sums = advance::<S, _, INCLUSIVE>(load(simd, input), &mut carry);
-                let (low, high) = simd.split_u8x32(sums.to_bytes());
-                for (index, half) in [low, high].into_iter().enumerate() {
-                    let target = output.as_mut_ptr().cast::<__m128i>().wrapping_add(index);
-                    // SAFETY: `output` is 32 bytes on a 16-byte boundary, unread until the fence.
-                    unsafe { _mm_stream_si128(target, half.into()) };
-                }
+        Some(input) if streams => {
+            for (values, output) in input.chunks_exact(lanes).zip(outputs) {
+                memory::prefetch(values, ahead);
+                let sums = advance::<S, T, INCLUSIVE>(load(simd, values), &mut carry);
+                // SAFETY: `output` is one vector of a slice that can be streamed to, any bytes are
+                // numbers, and nothing reads them before the fence below.
+                unsafe { memory::stream(sums.to_bytes(), output.as_mut_ptr().cast()) };
             }
-            // SAFETY: every x86-64 CPU has SSE. Its partner is the join that hands `output` back.
-            unsafe { _mm_sfence() };
+            memory::finish_streaming();
         }
-        Block::Into { input, output, .. } => {
-            for (input, output) in input
-                .chunks_exact(lanes)
-                .zip(output.chunks_exact_mut(lanes))
-            {
-                let sums = advance::<S, _, INCLUSIVE>(load(simd, input), &mut carry);
+        Some(input) => {
+            for (values, output) in input.chunks_exact(lanes).zip(outputs) {
+                let sums = advance::<S, T, INCLUSIVE>(load(simd, values), &mut carry);
                 output.copy_from_slice(numbers::<S, T>(&sums));
             }
         }
     }
-    let kind = if INCLUSIVE {
-        Kind::Inclusive
-    } else {
-        Kind::Exclusive
-    };
-    let carry = numbers::<S, T>(&carry)[0];
-    rest.scan(kind, carry, |total, value| total.plus(*value))
+    numbers::<S, T>(&carry)[0]
 }
 
-/// Scans one vector by Hillis and Steele's method. Only the last addition waits for the carry.
+/// Scans one vector. Moving lanes between its halves is slow, so each half is scanned by itself,
+/// by Hillis and Steele's method. Only one addition waits for the carry of the vector before.
 #[inline(always)]
-fn advance<S: Simd, V: SimdBase<S>, const INCLUSIVE: bool>(mut sums: V, carry: &mut V) -> V {
-    let zero = V::Element::default();
-    sums += sums.shift_elements_right::<1>(zero);
-    sums += sums.shift_elements_right::<2>(zero);
-    if V::LEN > 4 {
-        sums += sums.shift_elements_right::<4>(zero);
+fn advance<S: Simd, T: Number, const INCLUSIVE: bool>(
+    mut sums: T::Vector<S>,
+    carry: &mut T::Vector<S>,
+) -> T::Vector<S> {
+    let (simd, size) = (sums.token(), size_of::<T>());
+    for bytes in [1, 2, 4, 8] {
+        if bytes >= size {
+            sums += later_in_half(sums, bytes);
+        }
     }
-    if V::LEN > 8 {
-        sums += sums.shift_elements_right::<8>(zero);
-    }
-    if V::LEN > 16 {
-        sums += sums.shift_elements_right::<16>(zero);
-    }
-    let before = *carry;
-    *carry += sums[V::LEN - 1];
-    if INCLUSIVE {
-        before + sums
-    } else {
-        before + sums.shift_elements_right::<1>(zero)
-    }
+    let last = u8x32::from_fn(
+        simd,
+        #[inline(always)]
+        |byte| (16 - size + byte % size) as u8,
+    );
+    let totals = sums.to_bytes().swizzle_dyn_within_blocks(last);
+    let (low, high) = simd.split_u8x32(totals);
+    let low_in_high = simd.combine_u8x16(u8x16::splat(simd, 0), low);
+    let before = *carry + low_in_high.bitcast::<T::Vector<S>>();
+    *carry +=
+        totals.bitcast::<T::Vector<S>>() + simd.combine_u8x16(high, low).bitcast::<T::Vector<S>>();
+    before
+        + if INCLUSIVE {
+            sums
+        } else {
+            later_in_half(sums, size)
+        }
 }
 
-/// Reads ahead while this block is written, so that memory is busy in both directions.
+/// Moves each half's lanes up by 1, 2, 4 or 8 bytes, and brings in zeros.
 #[inline(always)]
-fn prefetch_next_block<T>(values: &[T]) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch is a hint, which may name any address.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T1>(values.as_ptr().cast::<i8>().wrapping_add(BLOCK_BYTES));
-    }
+fn later_in_half<S: Simd, V: SimdBase<S, ByteVector = u8x32<S>>>(vector: V, bytes: usize) -> V {
+    let (zeros, lanes) = (u8x32::splat(vector.token(), 0), vector.to_bytes());
+    V::from_bytes(match bytes {
+        1 => zeros.slide_within_blocks::<15>(lanes),
+        2 => zeros.slide_within_blocks::<14>(lanes),
+        4 => zeros.slide_within_blocks::<12>(lanes),
+        _ => zeros.slide_within_blocks::<8>(lanes),
+    })
 }
 
 #[inline(always)]
@@ -231,5 +246,5 @@ fn numbers<S: Simd, T: Number>(vector: &T::Vector<S>) -> &[T] {
 
 #[inline(always)]
 fn splat<S: Simd, T: Number>(simd: S, value: T) -> T::Vector<S> {
-    load(simd, &[value; 32][..T::Vector::<S>::LEN])
+    load(simd, &[value; VECTOR_BYTES][..T::Vector::<S>::LEN])
 }

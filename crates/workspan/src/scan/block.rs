@@ -14,30 +14,24 @@ pub enum Kind {
     Exclusive,
 }
 
-/// Values to scan.
-pub enum Block<'a, T> {
-    /// The results replace them.
-    InPlace(&'a mut [T]),
-    /// The results go elsewhere.
-    Into {
-        /// The values.
-        input: &'a [T],
-        /// As long as the input.
-        output: &'a mut [T],
-        /// Whether the whole output is so large that it should be written past the cache.
-        outgrows_cache: bool,
-    },
+/// Values to scan, and the place for their running totals.
+pub struct Block<'a, T> {
+    /// As long as the output. Without it, the output is scanned in place.
+    pub(crate) input: Option<&'a [T]>,
+    pub(crate) output: &'a mut [T],
+    /// Whether the whole scan is so large that it runs at the speed of memory.
+    pub(crate) outgrows_cache: bool,
 }
 
 impl<'a, T: Clone> Block<'a, T> {
     #[inline]
-    pub(crate) fn between(input: &'a [T], output: &'a mut [T]) -> Self {
-        assert_eq!(
-            input.len(),
-            output.len(),
+    #[track_caller]
+    pub(crate) fn new(input: Option<&'a [T]>, output: &'a mut [T]) -> Self {
+        assert!(
+            input.is_none_or(|input| input.len() == output.len()),
             "a scan's input and output must have the same length"
         );
-        Self::Into {
+        Self {
             outgrows_cache: size_of_val(output) >= CACHE_BYTES,
             input,
             output,
@@ -45,47 +39,28 @@ impl<'a, T: Clone> Block<'a, T> {
     }
 
     #[inline]
-    pub(crate) fn input(&self) -> &[T] {
-        match self {
-            Self::InPlace(values) => values,
-            Self::Into { input, .. } => input,
-        }
+    pub(crate) fn values(&self) -> &[T] {
+        self.input.unwrap_or(self.output)
     }
 
+    /// Cuts off the first `length` values.
     #[inline]
-    pub(crate) fn split(self, length: usize) -> (Self, Self) {
-        match self {
-            Self::InPlace(values) => {
-                let (first, rest) = values.split_at_mut(length);
-                (Self::InPlace(first), Self::InPlace(rest))
-            }
-            Self::Into {
-                input,
-                output,
-                outgrows_cache,
-            } => {
-                let (inputs, outputs) = (input.split_at(length), output.split_at_mut(length));
-                let part = |input, output| Self::Into {
-                    input,
-                    output,
-                    outgrows_cache,
-                };
-                (part(inputs.0, outputs.0), part(inputs.1, outputs.1))
-            }
+    pub(crate) fn take(&mut self, length: usize) -> Self {
+        Self {
+            input: (self.input.as_mut()).and_then(|input| input.split_off(..length)),
+            output: self
+                .output
+                .split_off_mut(..length)
+                .expect("that many values"),
+            outgrows_cache: self.outgrows_cache,
         }
     }
 
     /// Cuts it into blocks of the standard length.
-    pub(crate) fn blocks(self) -> impl Iterator<Item = Self> {
-        let mut rest = Some(self);
+    pub(crate) fn blocks(mut self) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {
-            let remaining = rest.take()?;
-            if remaining.input().len() <= block_length::<T>() {
-                return Some(remaining);
-            }
-            let (block, after) = remaining.split(block_length::<T>());
-            rest = Some(after);
-            Some(block)
+            let length = self.output.len().min(block_length::<T>());
+            (length > 0).then(|| self.take(length))
         })
     }
 
@@ -100,14 +75,14 @@ impl<'a, T: Clone> Block<'a, T> {
             Kind::Exclusive => (total.clone(), combine(total, value)),
         };
         let mut total = carry;
-        match self {
-            Self::InPlace(values) => {
-                for value in values {
+        match self.input {
+            None => {
+                for value in self.output {
                     (*value, total) = step(total, value);
                 }
             }
-            Self::Into { input, output, .. } => {
-                for (value, result) in input.iter().zip(output) {
+            Some(input) => {
+                for (value, result) in input.iter().zip(self.output) {
                     (*result, total) = step(total, value);
                 }
             }

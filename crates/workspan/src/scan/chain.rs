@@ -48,7 +48,7 @@ pub(super) fn scan<T: Clone + Send + Sync>(
     kind: Kind,
     operation: &impl Operation<T>,
 ) -> T {
-    let count = all.input().len().div_ceil(block_length::<T>());
+    let count = all.values().len().div_ceil(block_length::<T>());
     let chain = Mutex::new(Chain {
         untaken: all.blocks().enumerate(),
         totals: vec![None; count],
@@ -60,7 +60,7 @@ pub(super) fn scan<T: Clone + Send + Sync>(
 
     let next_block = |_| {
         let (index, block) = lock(&chain).untaken.next().expect("one block a task");
-        let total = operation.total(block.input());
+        let total = operation.total(block.values());
         let mut state = lock(&chain);
         state.totals[index] = Some(total);
         state.extend_carries(operation);
@@ -84,8 +84,11 @@ pub(super) fn scan<T: Clone + Send + Sync>(
         ..
     } = chain.into_inner().unwrap_or_else(PoisonError::into_inner);
     for_each(&mut put_aside, |(index, block)| {
-        let block = std::mem::replace(block, Block::InPlace(&mut []));
-        operation.scan(block, kind, carries[*index].clone());
+        operation.scan(
+            block.take(block.output.len()),
+            kind,
+            carries[*index].clone(),
+        );
     });
     carries.swap_remove(count)
 }

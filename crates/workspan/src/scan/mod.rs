@@ -35,7 +35,7 @@ pub fn inclusive<T: Clone + Send + Sync>(
     output: &mut [T],
     operation: impl Operation<T>,
 ) -> T {
-    scan(Block::between(input, output), Kind::Inclusive, &operation)
+    scan(Block::new(Some(input), output), Kind::Inclusive, &operation)
 }
 
 /// Sets `output[i]` to the total of `input[..i]`.
@@ -49,7 +49,7 @@ pub fn exclusive<T: Clone + Send + Sync>(
     output: &mut [T],
     operation: impl Operation<T>,
 ) -> T {
-    scan(Block::between(input, output), Kind::Exclusive, &operation)
+    scan(Block::new(Some(input), output), Kind::Exclusive, &operation)
 }
 
 /// Replaces each value with the total up to and including it.
@@ -59,7 +59,7 @@ pub fn inclusive_in_place<T: Clone + Send + Sync>(
     values: &mut [T],
     operation: impl Operation<T>,
 ) -> T {
-    scan(Block::InPlace(values), Kind::Inclusive, &operation)
+    scan(Block::new(None, values), Kind::Inclusive, &operation)
 }
 
 /// Replaces each value with the total of those before it.
@@ -69,15 +69,25 @@ pub fn exclusive_in_place<T: Clone + Send + Sync>(
     values: &mut [T],
     operation: impl Operation<T>,
 ) -> T {
-    scan(Block::InPlace(values), Kind::Exclusive, &operation)
+    scan(Block::new(None, values), Kind::Exclusive, &operation)
 }
 
-#[inline]
+#[inline(always)]
 #[track_caller]
 fn scan<T: Clone + Send + Sync>(all: Block<'_, T>, kind: Kind, operation: &impl Operation<T>) -> T {
-    if all.input().len() <= block_length::<T>() {
-        operation.scan(all, kind, operation.identity())
-    } else if worth_sharing(all.input(), operation) && has_help() {
+    if all.values().len() <= block_length::<T>() {
+        return operation.scan(all, kind, operation.identity());
+    }
+    scan_blocks(all, kind, operation)
+}
+
+#[track_caller]
+fn scan_blocks<T: Clone + Send + Sync>(
+    all: Block<'_, T>,
+    kind: Kind,
+    operation: &impl Operation<T>,
+) -> T {
+    if worth_sharing(all.values(), operation) && has_help() {
         chain::scan(all, kind, operation)
     } else {
         let next = |carry, block| operation.scan_and_carry(block, kind, carry);
