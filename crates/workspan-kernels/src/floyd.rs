@@ -167,15 +167,19 @@ fn relax(tile: &mut Tile, first: &Tile, second: &Tile) {
 
 #[inline(always)]
 fn relax_with<S: Simd>(simd: S, tile: &mut Tile, first: &Tile, second: &Tile) {
-    let strips = tile.as_chunks_mut::<ROWS>().0.iter_mut();
-    for (rows, firsts) in strips.zip(first.as_chunks::<ROWS>().0) {
-        for column in (0..SIDE / COLUMNS).map(|group| group * COLUMNS) {
+    for column in (0..SIDE / COLUMNS).map(|group| group * COLUMNS) {
+        // Packed together, these columns stay in the first-level cache for every strip of rows.
+        let mut panel = [f64x8::splat(simd, 0.0); SIDE];
+        for (onward, row) in panel.iter_mut().zip(second) {
+            *onward = f64x8::from_slice(simd, &row[column..][..COLUMNS]);
+        }
+        let strips = tile.as_chunks_mut::<ROWS>().0.iter_mut();
+        for (rows, firsts) in strips.zip(first.as_chunks::<ROWS>().0) {
             let mut best = [f64x8::splat(simd, 0.0); ROWS];
             for (best, row) in best.iter_mut().zip(&*rows) {
                 *best = f64x8::from_slice(simd, &row[column..][..COLUMNS]);
             }
-            for (via, onward) in second.iter().enumerate() {
-                let onward = f64x8::from_slice(simd, &onward[column..][..COLUMNS]);
+            for (via, &onward) in panel.iter().enumerate() {
                 for (best, first) in best.iter_mut().zip(firsts) {
                     *best = best.min(onward + first[via]);
                 }

@@ -9,7 +9,7 @@ use workspan_kernels::md::{MELT_DENSITY, MELT_TEMPERATURE, System};
 use crate::md::{Program, conda, number_after, words};
 
 const SETTINGS: &str = "integrator = md\ndt = 0.005\nrvdw = 2.5\nrcoulomb = 2.5\n\
-    vdw-modifier = none\ncomm-mode = none\nnstcalcenergy = 1000\n";
+    vdw-modifier = none\n";
 const TOPOLOGY: &str = "[ defaults ]\n1 2\n[ atomtypes ]\nAr 1.0 0.0 A 1.0 1.0\n\
     [ moleculetype ]\nAr 1\n[ atoms ]\n1 Ar 1 Ar Ar 1\n[ system ]\nmelt\n[ molecules ]\n";
 

@@ -1,4 +1,4 @@
-use super::MAX_ATOMS;
+use super::system::{MAX_ATOMS, MAX_SIDE};
 
 /// Why a system cannot be simulated, or can be no further.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -25,6 +25,9 @@ pub enum Error {
         /// The shortest side.
         side: f64,
     },
+    /// Positions far from the box's corner would lose digits that the forces need.
+    #[error("the box has a side of {0}, and at most {MAX_SIDE} is supported; check the units")]
+    BoxTooLarge(f64),
     /// Two atoms start so close that they would be flung apart.
     #[error(
         "atoms {first} and {second} overlap: they are {distance:.3} apart, counting periodic \

@@ -1,7 +1,7 @@
 //! Molecular dynamics of Lennard-Jones atoms in a periodic box, in reduced units (σ = ε = 1).
 //!
 //! With neighbour lists a step's work is O(n·r³) for n atoms and a cutoff r, and its span is that
-//! of one cell of about 150 atoms, plus O(log n). Over all pairs, work is O(n²) and span O(n).
+//! of one cell of 150 to 300 atoms, plus O(log n). Over all pairs, work is O(n²) and span O(n).
 //! Every sum is taken in an order that the atoms alone decide, so a trajectory is the same to the
 //! last bit on any number of workers.
 
@@ -55,4 +55,10 @@ fn wrapped(position: Vector, sides: Vector) -> Vector {
         inside if (0.0..sides[axis]).contains(&inside) => inside,
         outside => outside.rem_euclid(sides[axis]),
     })
+}
+
+/// Relative where `expected` is longer than 1. Never NaN, which a maximum would drop.
+fn relative_error(found: Vector, expected: Vector) -> f64 {
+    let ratio = squared_length(difference(found, expected)) / squared_length(expected).max(1.0);
+    ratio.sqrt().min(f64::INFINITY)
 }

@@ -7,9 +7,10 @@ use workspan::reduce::map_reduce;
 use super::all_pairs::{self, AllPairs};
 use super::forces::{Atoms, Forces, PairSums};
 use super::lists::Lists;
-use super::system::{check_count, degrees_of_freedom};
+use super::system::{MAX_SIDE, check_count, degrees_of_freedom};
 use super::{
-    Error, Method, Settings, System, Vector, difference, scaled, squared_length, sum, wrapped,
+    Error, Method, Settings, System, Vector, difference, relative_error, scaled, squared_length,
+    sum, wrapped,
 };
 
 /// A pair this close has 16,000 times the energy of the potential's well.
@@ -181,12 +182,7 @@ impl Simulation {
             let atom = (2 * sample + 1) * self.atoms() / (2 * samples);
             let group = groups.partition_point(|&first| first <= atom) - 1;
             let found = self.forces.on(group)[atom - groups[group]];
-            let mut unused = PairSums::NONE;
-            let cutoff = self.settings.cutoff;
-            relative_error(
-                found,
-                all_pairs::force_on(atom, &self.atoms, cutoff, &mut unused),
-            )
+            all_pairs::disagreement(found, atom, &self.atoms, self.settings.cutoff)
         };
         Check {
             atoms: samples,
@@ -342,16 +338,13 @@ fn validate(system: &System, settings: &Settings) -> Result<(), Error> {
             return Err(Error::NotPositive { name, value });
         }
     }
+    if let Some(&side) = system.sides.iter().find(|&&side| side > MAX_SIDE) {
+        return Err(Error::BoxTooLarge(side));
+    }
     if cutoff > side / 2.0 {
         return Err(Error::CutoffTooLong { cutoff, side });
     }
     Ok(())
-}
-
-/// Never NaN, which a maximum would drop.
-fn relative_error(found: Vector, expected: Vector) -> f64 {
-    let ratio = squared_length(difference(found, expected)) / squared_length(expected).max(1.0);
-    ratio.sqrt().min(f64::INFINITY)
 }
 
 /// What a step did to some of the atoms.

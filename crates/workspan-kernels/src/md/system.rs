@@ -5,6 +5,7 @@ use crate::random;
 
 /// The most atoms in a system.
 pub const MAX_ATOMS: usize = 1 << 28;
+pub(super) const MAX_SIDE: f64 = 1e6;
 /// Atoms per unit volume in the LAMMPS melt benchmark.
 pub const MELT_DENSITY: f64 = 0.8442;
 /// The starting temperature of the LAMMPS melt benchmark.

@@ -3,19 +3,19 @@
 //! A sweep replaces each point with the mean of its four neighbours. Swept plainly, the grid waits
 //! on memory. Here a task takes one tile through many sweeps while it is in the cache, and
 //! recomputes a shrinking border of the tiles around it instead of waiting for them.
-//! Work: n² updates a sweep, and up to 15% more for the borders. Span: one tile a sweep.
+//! Work: n² updates a sweep, and up to a quarter more for the borders. Span: one tile a sweep.
+
+mod tile;
 
 use std::f64::consts::PI;
-use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
 use workspan::reduce::map_reduce;
 use workspan::{chunks_mut, enumerate, for_each};
 
-const TILE_ROWS: usize = 128;
+use self::tile::{DEPTH, Tile};
+
+const TILE_ROWS: usize = 256;
 const TILE_COLUMNS: usize = 512;
-/// The sweeps for each trip through memory.
-const DEPTH: usize = 16;
 
 /// The n × n inner points of a grid, in a frame of zeros.
 #[derive(Clone)]
@@ -76,7 +76,13 @@ impl Grid {
                     }
                     for_each(enumerate(&mut tiles), |(strip, target)| {
                         let corner = [1 + band * TILE_ROWS, 1 + strip * TILE_COLUMNS];
-                        dispatch!(Level::new(), _ => sweep_tile(source, n, corner, depth, target));
+                        Tile {
+                            source,
+                            n,
+                            corner,
+                            target,
+                        }
+                        .sweep(depth);
                     });
                 },
             );
@@ -90,9 +96,12 @@ impl Grid {
         let (n, width) = (self.n, self.n + 2);
         for _ in 0..sweeps {
             for row in 1..=n {
-                let around =
+                let [above, middle, below] =
                     [row - 1, row, row + 1].map(|row| &self.values[row * width..][..width]);
-                average(around, &mut self.spare[row * width + 1..][..n]);
+                let results = &mut self.spare[row * width..][..width];
+                for k in 1..n + 1 {
+                    results[k] = 0.25 * ((above[k] + below[k]) + (middle[k - 1] + middle[k + 1]));
+                }
             }
             std::mem::swap(&mut self.values, &mut self.spare);
         }
@@ -127,56 +136,6 @@ impl Grid {
         let tile = self.n.min(TILE_ROWS) * self.n.min(TILE_COLUMNS);
         let sweeps = self.sweeps as f64;
         (sweeps * self.n.pow(2) as f64, sweeps * tile as f64)
-    }
-}
-
-/// Takes the tile at `corner` through `depth` sweeps, as a front that moves down its rows. Each
-/// sweep is a row behind the one before, so three rows of each are all that need be kept.
-#[inline(always)]
-fn sweep_tile(
-    source: &[f64],
-    n: usize,
-    corner: [usize; 2],
-    depth: usize,
-    target: &mut [&mut [f64]],
-) {
-    let size = [target.len(), target[0].len()];
-    // The inner points that `sweep` must find along an axis, for the last sweep to have the tile.
-    let needed = |sweep: usize, axis: usize| -> Range<usize> {
-        let border = depth - sweep;
-        corner[axis].saturating_sub(border).max(1)..(corner[axis] + size[axis] + border).min(n + 1)
-    };
-    let (left, width) = (needed(1, 1).start - 1, needed(1, 1).len() + 2);
-    let mut kept = vec![0.0; 3 * width * depth];
-    let place = |sweep: usize, row: usize| (3 * (sweep - 1) + row % 3) * width;
-
-    for front in needed(1, 0).start..corner[0] + size[0] + depth {
-        for sweep in 1..=depth.min(front) {
-            let (row, columns) = (front + 1 - sweep, needed(sweep, 1));
-            if !needed(sweep, 0).contains(&row) {
-                continue;
-            }
-            let (earlier, own) = kept.split_at_mut(place(sweep, 0));
-            let before = |row: usize| match sweep == 1 || row == 0 || row > n {
-                true => &source[row * (n + 2) + columns.start - 1..],
-                false => &earlier[place(sweep - 1, row) + columns.start - 1 - left..],
-            };
-            let results = match sweep == depth {
-                true => &mut *target[row - corner[0]],
-                false => &mut own[row % 3 * width + columns.start - left..][..columns.len()],
-            };
-            average([before(row - 1), before(row), before(row + 1)], results);
-        }
-    }
-}
-
-/// One row of a sweep. The three rows around it start one point to the left of `results`.
-#[inline(always)]
-fn average([above, middle, below]: [&[f64]; 3], results: &mut [f64]) {
-    let vertical = above[1..].iter().zip(&below[1..]);
-    let horizontal = middle.iter().zip(&middle[2..]);
-    for (result, ((up, down), (left, right))) in results.iter_mut().zip(vertical.zip(horizontal)) {
-        *result = 0.25 * ((up + down) + (left + right));
     }
 }
 
@@ -215,7 +174,7 @@ mod tests {
 
     #[test]
     fn tiles_give_the_very_bits_of_the_plain_loops() {
-        for (n, sweeps) in [(1, 3), (2, 17), (30, 1), (129, 16), (513, 35), (700, 18)] {
+        for (n, sweeps) in [(1, 3), (2, 17), (30, 1), (257, 32), (200, 70), (1030, 35)] {
             let (mut tiled, mut plain) = (Grid::new(n), Grid::new(n));
             tiled.sweep(sweeps);
             plain.sweep_plainly(sweeps);

@@ -202,3 +202,28 @@ fn a_run_that_blows_up_stops_with_an_error() {
         }
     }
 }
+
+#[test]
+fn pairs_on_the_cutoff_itself_do_not_fail_the_check() {
+    let crystal = System::lattice(864, 0.9).unwrap();
+    let cutoff = crystal.sides[0] / 3.0;
+    assert!(
+        after(
+            0,
+            &crystal,
+            Settings {
+                cutoff,
+                ..Settings::default()
+            }
+        )
+        .check()
+        .passed()
+    );
+}
+
+#[test]
+fn a_box_that_would_swallow_digits_is_refused() {
+    let system = System::at_rest([1e30; 3], vec![[-1.0; 3], [0.0; 3]]);
+    let refusal = Simulation::new(system, Settings::default()).err();
+    assert_eq!(refusal, Some(Error::BoxTooLarge(1e30)));
+}

@@ -17,9 +17,6 @@ use super::{check_memory, count, whole};
 use crate::options::positive;
 use crate::output::tell;
 
-/// At the density and cutoff of the melt.
-const BYTES_PER_ATOM: f64 = 360.0;
-
 #[derive(clap::Args)]
 pub struct Args {
     /// How many atoms in the lattice, rounded to whole cells
@@ -115,7 +112,10 @@ impl Args {
         let (mut system, cutoff) = match &self.input {
             Some(path) => read(path, self.sides).map(|input| (input.system, input.cutoff))?,
             None => {
-                check_memory(self.size as f64 * BYTES_PER_ATOM)?;
+                // An atom's own data, then its list, which grows with the atoms within reach.
+                let reach = self.cutoff.unwrap_or(Settings::default().cutoff) + self.skin;
+                let neighbours = (2.0 * self.density * reach.powi(3)).min(8000.0);
+                check_memory(self.size as f64 * (200.0 + 4.0 * neighbours))?;
                 (System::lattice(self.size, self.density)?, None)
             }
         };

@@ -12,8 +12,9 @@ use crate::md::{MAX_ATOMS, Vector, by_axis, wrapped};
 /// Half of the 26 ways to an adjacent cell. The other half are their opposites.
 pub(super) const DIRECTIONS: usize = 13;
 
-/// Smaller cells spend more on halos. Larger ones outgrow the first-level cache, and are fewer.
-const ATOMS_PER_CELL: f64 = 150.0;
+/// Smaller cells spend more on halos, and larger ones are fewer. Between these bounds they grow
+/// with the fourth root of the system, so that the parallelism grows too.
+const ATOMS_PER_CELL: (f64, f64) = (150.0, 300.0);
 const ATOMS_PER_TASK: usize = 512;
 
 // A sort key is a cell's three coordinates, the octant within that cell, and the atom's index.
@@ -46,7 +47,8 @@ impl Cells {
     pub fn new(atoms: &Atoms, reach: f64) -> Self {
         let count = atoms.positions.len();
         let volume_per_atom = atoms.sides.iter().product::<f64>() / count as f64;
-        let width = (ATOMS_PER_CELL * volume_per_atom).cbrt();
+        let per_cell = (11.0 * (count as f64).powf(0.25)).clamp(ATOMS_PER_CELL.0, ATOMS_PER_CELL.1);
+        let width = (per_cell * volume_per_atom).cbrt();
         Self {
             sides: atoms.sides,
             reach,
@@ -62,7 +64,7 @@ impl Cells {
     pub fn sort(&mut self, atoms: &mut Atoms) {
         self.sort_keys(&mut atoms.positions);
         // The mean density says little of a droplet in a vacuum, which needs a finer grid.
-        while self.fullest() as f64 > 4.0 * ATOMS_PER_CELL {
+        while self.fullest() as f64 > 2.0 * ATOMS_PER_CELL.1 {
             let finer = grid(self.sides, self.reach, self.grid.map(|n| 1.5 * n as f64));
             if std::mem::replace(&mut self.grid, finer) == finer {
                 break;

@@ -1,6 +1,6 @@
 //! Forces from Verlet lists, with no locks, atomics or colouring.
 //!
-//! The box is cut into cells of about 150 atoms, whatever the number of workers. A cell's task
+//! The box is cut into cells of 150 to 300 atoms, whatever the number of workers. A cell's task
 //! copies its own atoms and its *halo*, the nearby atoms of the 13 cells ahead of it, into a small
 //! array, so that each pair belongs to exactly one cell and periodic images cost nothing more.
 //! It finds the forces on all of those atoms and stores them in its own row. The force on an atom
