@@ -1,4 +1,4 @@
-//! Puts into the binary what `workspan profile` loads into other programs, because
+//! Puts into the binary what `workspan profile` loads or builds into other programs, because
 //! `cargo install` copies nothing else.
 //!
 //! The carried crates are found beside this one, as they are in a checkout and among unpacked
@@ -52,6 +52,49 @@ crate-type = ["cdylib"]
 "#,
 };
 
+const RUNTIME: Carried = Carried {
+    name: "workspan",
+    dependencies: r#"
+workspan-trace.path = "../workspan-trace"
+boxcar = "0.2"
+fearless_simd = { version = "1.4", optional = true }
+libc = "0.2"
+thiserror = "2"
+
+[features]
+simd = ["dep:fearless_simd"]
+"#,
+};
+
+/// It takes `workspan` by name, for a patch to say which copy the whole program shares.
+const RAYON: Carried = Carried {
+    name: "workspan-rayon",
+    dependencies: concat!(
+        "\nthiserror = \"2\"\nworkspan = \"=",
+        env!("CARGO_PKG_VERSION"),
+        "\"\n"
+    ),
+};
+
+/// `facade/rayon-core`, which is in no package and so is not at hand.
+const FACADE: [(&str, &str); 2] = [
+    (
+        "rayon-core/Cargo.toml",
+        r#"[package]
+name = "rayon-core"
+version = "1.13.0"
+edition = "2024"
+
+[features]
+web_spin_lock = []
+
+[dependencies]
+workspan-rayon.path = "../workspan-rayon"
+"#,
+    ),
+    ("rayon-core/src/lib.rs", "pub use workspan_rayon::*;\n"),
+];
+
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 fn main() -> io::Result<()> {
@@ -65,7 +108,17 @@ fn main() -> io::Result<()> {
         let built = libraries.as_ref().map(|folder| fs::read(folder.join(name)));
         write_if_changed(&out.join(name), &built.transpose()?.unwrap_or_default())?;
     }
-    Ok(())
+    write_if_changed(&out.join("stand-in.rs"), stand_in()?.as_bytes())
+}
+
+/// The sources of the stand-in for rayon-core, as an array of paths and texts.
+fn stand_in() -> io::Result<String> {
+    let mut files = Vec::from(FACADE.map(|(path, text)| (PathBuf::from(path), text.into())));
+    for carried in [DAG, TRACE, RUNTIME, RAYON] {
+        files.extend(carried.files()?);
+    }
+    let texts = (files.iter()).map(|(path, bytes)| (path, String::from_utf8_lossy(bytes)));
+    Ok(format!("{:?}", Vec::from_iter(texts)))
 }
 
 fn variable(name: &str) -> String {

@@ -187,9 +187,10 @@ fn each_count_is_forecast_from_the_graph_that_was_split_for_it() {
     };
     let analysis = analysis(&profile);
     assert_eq!(
-        [1, 8, 64, 512].map(|count| time_on(&analysis, count)),
-        [65.0, 10.0, 3.0, 3.0]
+        [1, 8, 64].map(|count| time_on(&analysis, count)),
+        [65.0, 10.0, 3.0]
     );
+    assert_eq!(analysis.forecast.len(), 3, "no graph was split for others");
     assert_eq!(
         (analysis.totals.work.0, analysis.totals.span.0),
         (65.0, 3.0)

@@ -35,6 +35,9 @@ pub enum Error {
     /// An OpenMP program cannot be profiled here.
     #[error(transparent)]
     OpenMp(#[from] crate::Obstacle),
+    /// A rayon program cannot be built on the stand-in.
+    #[error(transparent)]
+    Cargo(#[from] crate::cargo::Error),
     /// A process started to record and saved nothing.
     #[error(
         "{0} ended without saving its profile: it was killed, was still running when the command \

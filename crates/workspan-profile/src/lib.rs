@@ -3,9 +3,11 @@
 #![forbid(unsafe_code)]
 
 mod addresses;
+pub mod cargo;
 mod costs;
 mod error;
 mod openmp;
+mod rayon;
 mod run;
 mod sources;
 
@@ -18,6 +20,10 @@ use workspan_trace::repeats;
 
 pub use error::Error;
 pub use openmp::{Obstacle, OpenMp};
+pub use rayon::Rayon;
+
+/// Where a graph depends on the worker count, the doublings up to this one are usually recorded.
+const USUAL_THREADS: u32 = 64;
 
 /// The runs that make a profile.
 #[derive(Debug, Clone)]
@@ -30,6 +36,8 @@ pub struct Plan {
     pub workers: Vec<Workers>,
     /// Present for an OpenMP program.
     pub openmp: Option<OpenMp>,
+    /// Present for a rayon program.
+    pub rayon: Option<Rayon>,
     machine: Machine,
 }
 
@@ -51,6 +59,7 @@ impl Plan {
             rounds: rounds.max(1),
             workers,
             openmp: None,
+            rayon: None,
             machine,
         }
     }
@@ -62,12 +71,38 @@ impl Plan {
         Ok(self)
     }
 
+    /// The plan for a rayon program, if the command is cargo's and builds one. That is built now.
+    /// It is recorded on each count of `predict`, or else on the usual ones.
+    pub fn with_rayon(mut self, predict: &[Workers]) -> Result<Self, cargo::Error> {
+        if self.openmp.is_none() {
+            self.rayon = Rayon::of(&self, predict)?;
+        }
+        Ok(self)
+    }
+
+    /// The worker counts that are recorded, if the program's graph depends on that.
+    pub fn threads(&self) -> Option<&[Workers]> {
+        let rayon = self.rayon.as_ref().map(|rayon| &rayon.threads[..]);
+        rayon.or(self.openmp.as_ref().map(|openmp| &openmp.threads[..]))
+    }
+
+    fn recorded_counts(&self, predict: &[Workers]) -> Vec<Workers> {
+        let doublings = std::iter::successors(Some(Workers::ONE), |count| Some(count.doubled()));
+        let usual = doublings.take_while(|count| count.get() <= USUAL_THREADS);
+        let mut counts = match predict {
+            [] if self.runs() == 1 => return Vec::from_iter(usual.last()),
+            [] => Vec::from_iter(usual),
+            _ => [&[Workers::ONE], predict].concat(),
+        };
+        counts.extend(&self.workers);
+        counts.sort();
+        counts.dedup();
+        counts
+    }
+
     /// How many times the command will be run.
     pub fn runs(&self) -> usize {
-        let graphs = self
-            .openmp
-            .as_ref()
-            .map_or(1, |openmp| openmp.threads.len());
+        let graphs = self.threads().map_or(1, <[_]>::len);
         self.rounds as usize * (graphs + self.workers.len())
     }
 
@@ -78,6 +113,9 @@ impl Plan {
         let mut profile = self.blank_profile();
         if let Some(openmp) = &self.openmp {
             return openmp.profile(self, profile, keep);
+        }
+        if let Some(rayon) = &self.rayon {
+            return rayon.profile(self, profile, keep);
         }
         let mut program = std::path::PathBuf::new();
         let mut recording = repeats::repeat(self.rounds, |ceiling| {
@@ -90,7 +128,7 @@ impl Plan {
             }
             keep(&profile);
             for &workers in &self.workers {
-                (profile.timings).push(run::time(&self.invocation, workers, &program)?);
+                (profile.timings).push(run::time(&self.invocation, workers, Some(&program))?);
                 keep(&profile);
             }
             Ok::<_, Error>(run)

@@ -93,11 +93,17 @@ pub fn record(
     })
 }
 
-/// Times `program` in a run without the probes.
-pub fn time(invocation: &Invocation, workers: Workers, program: &Path) -> Result<Timing, Error> {
+/// Times `program`, or else the longest process, in a run without the probes.
+pub fn time(
+    invocation: &Invocation,
+    workers: Workers,
+    program: Option<&Path>,
+) -> Result<Timing, Error> {
     let folder = tempfile::tempdir()?;
     let (mut markers, _) = execute(invocation, TIME_INTO, folder.path(), workers)?;
-    markers.retain(|marker| program_of(marker).is_ok_and(|path| Path::new(&path) == program));
+    if let Some(program) = program {
+        markers.retain(|marker| program_of(marker).is_ok_and(|path| Path::new(&path) == program));
+    }
     let own: Vec<_> = markers
         .into_iter()
         .map(Trace::read)
@@ -105,7 +111,11 @@ pub fn time(invocation: &Invocation, workers: Workers, program: &Path) -> Result
     // A program that starts copies of itself is timed by the one that waits for the others.
     let longest = own.iter().max_by_key(|trace| trace.wall().0.to_bits());
     let timing = longest.and_then(|trace| trace.profile.timings.first());
-    let timing = timing.ok_or_else(|| Error::Unsaved(program.display().to_string()))?;
+    let timing = timing.ok_or_else(|| {
+        program.map_or(Error::NotLinked, |it| {
+            Error::Unsaved(it.display().to_string())
+        })
+    })?;
     Ok(Timing {
         workers: workers.get(),
         ..*timing

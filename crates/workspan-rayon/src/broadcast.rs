@@ -1,11 +1,13 @@
 //! One closure on every thread of a pool.
 
 use std::marker::PhantomData;
+use std::panic::Location;
 use std::sync::{Arc, Mutex};
 
 use workspan::host;
 
 use crate::pool::Shared;
+use crate::record::{self, Unseen};
 use crate::{current, lock};
 
 /// Tells a broadcast closure which thread it is on.
@@ -48,6 +50,7 @@ where
     OP: Fn(BroadcastContext<'_>) -> R + Sync,
     R: Send,
 {
+    record::mark(Location::caller(), Unseen::Broadcast);
     current::with_pool(|pool| pool.broadcast(job))
 }
 
@@ -57,6 +60,7 @@ pub fn spawn_broadcast<OP>(job: OP)
 where
     OP: Fn(BroadcastContext<'_>) + Send + Sync + 'static,
 {
+    record::mark(Location::caller(), Unseen::Broadcast);
     current::with_pool(|pool| pool.spawn_broadcast(job));
 }
 

@@ -8,7 +8,7 @@ use std::{env, fmt, io, process, thread};
 use workspan::host::{self, Host, Seat};
 
 use crate::pool::Shared;
-use crate::{ThreadPool, current};
+use crate::{ThreadPool, current, record};
 
 /// The most threads that a pool has. A larger request is reduced to this.
 pub fn max_num_threads() -> usize {
@@ -190,6 +190,9 @@ impl<S: Starter> ThreadPoolBuilder<S> {
         let mut settings = self.settings;
         if settings.use_current_thread && host::thread_index().is_some() {
             return Err(Cause::ThreadIsTaken.into());
+        }
+        if settings.use_current_thread {
+            record::refuse_current_thread();
         }
         let (host, seats) = Host::new(thread_count(settings.threads));
         let handlers = Arc::new(settings.handlers);

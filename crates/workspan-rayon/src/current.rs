@@ -2,12 +2,14 @@
 
 use std::cell::RefCell;
 use std::io;
+use std::panic::Location;
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use workspan::host::{self, Reach};
 
 use crate::builder::Cause;
 use crate::pool::Shared;
+use crate::record::{self, Unseen};
 use crate::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder, lock};
 
 static GLOBAL: OnceLock<ThreadPool> = OnceLock::new();
@@ -52,7 +54,11 @@ fn global() -> &'static ThreadPool {
 
 /// How many threads the current pool has.
 #[inline]
+#[track_caller]
 pub fn current_num_threads() -> usize {
+    if record::is_on() {
+        record::size_was_asked(Location::caller());
+    }
     host::workers().unwrap_or_else(|| global().current_num_threads())
 }
 
@@ -91,5 +97,9 @@ pub fn yield_local() -> Option<Yield> {
 
 #[track_caller]
 fn run_one(reach: Reach) -> Option<Yield> {
-    host::run_one(reach).map(|ran| if ran { Yield::Executed } else { Yield::Idle })
+    let ran = host::run_one(reach);
+    if ran != Some(true) {
+        record::mark(Location::caller(), Unseen::Spinning);
+    }
+    ran.map(|ran| if ran { Yield::Executed } else { Yield::Idle })
 }

@@ -1,10 +1,12 @@
 //! Two closures in parallel.
 
 use std::marker::PhantomData;
+use std::panic::Location;
 
 use workspan::host;
 
 use crate::current;
+use crate::record::{self, Caller, Half};
 
 /// Tells a closure of [`join_context`] where it runs.
 #[derive(Debug)]
@@ -42,7 +44,16 @@ where
     RA: Send,
     RB: Send,
 {
-    host::join(a, b, |a, b| join_from_outside(|_| a(), |_| b()))
+    join_at(Location::caller(), a, b)
+}
+
+#[inline(always)]
+pub(crate) fn join_at<RA: Send, RB: Send>(
+    caller: Caller,
+    a: impl FnOnce() -> RA + Send,
+    b: impl FnOnce() -> RB + Send,
+) -> (RA, RB) {
+    host::join(a, b, |a, b| join_from_outside(caller, |_| a(), |_| b()))
 }
 
 /// As [`join`], and tells each closure whether it has moved to another thread.
@@ -56,7 +67,7 @@ where
     RB: Send,
 {
     let Some(home) = host::worker_id() else {
-        return join_from_outside(a, b);
+        return join_from_outside(Location::caller(), a, b);
     };
     host::join(
         move || a(FnContext::new(false)),
@@ -68,10 +79,35 @@ where
 #[cold]
 #[inline(never)]
 fn join_from_outside<RA: Send, RB: Send>(
+    caller: Caller,
     a: impl FnOnce(FnContext) -> RA + Send,
     b: impl FnOnce(FnContext) -> RB + Send,
 ) -> (RA, RB) {
-    let (a, b) = (|| a(FnContext::new(true)), || b(FnContext::new(true)));
-    let join = || host::join(a, b, |_, _| unreachable!("a worker is not outside"));
-    current::with_pool(|pool| pool.install(join))
+    let (mut first, mut second) = (None, None);
+    enter(
+        caller,
+        &mut erase(a, &mut first),
+        &mut erase(b, &mut second),
+    );
+    first.zip(second).expect("both results")
+}
+
+fn erase<R>(half: impl FnOnce(FnContext) -> R, result: &mut Option<R>) -> impl FnMut(bool) {
+    let mut half = Some(half);
+    move |migrated| *result = half.take().map(|half| half(FnContext::new(migrated)))
+}
+
+/// It is not generic, so that programs compile it once.
+fn enter(caller: Caller, a: Half<'_>, b: Half<'_>) {
+    if record::is_on() {
+        return record::join(caller, a, b);
+    }
+    let join = || {
+        host::join(
+            || a(true),
+            || b(true),
+            |_, _| unreachable!("a worker is not outside"),
+        )
+    };
+    current::with_pool(|pool| pool.host.install(join));
 }

@@ -16,6 +16,7 @@ mod current;
 mod fifo;
 mod join;
 mod pool;
+mod record;
 mod scope;
 mod spawn;
 
@@ -29,6 +30,19 @@ pub use join::{FnContext, join, join_context};
 pub use pool::ThreadPool;
 pub use scope::{Scope, ScopeFifo, in_place_scope, in_place_scope_fifo, scope, scope_fifo};
 pub use spawn::{spawn, spawn_fifo};
+
+/// What the stand-in and `workspan profile` agree on.
+#[doc(hidden)]
+pub mod profiling {
+    /// The variable that names the folder of the user's sources.
+    pub const SOURCES: &str = "WORKSPAN_SOURCES";
+    /// The variable with the seconds for which a recording may make no progress.
+    pub const PATIENCE: &str = "WORKSPAN_PATIENCE";
+    /// The caveat of a run that did not use the worker count that it was given.
+    pub const OWN_POOL_SIZE: &str = "The program sets the size of a pool itself, and its loops \
+        were split for that size. The forecast lets every worker take those pieces, so it is too \
+        high beyond that size.";
+}
 
 /// Locks `mutex`, under which none of the user's code runs.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

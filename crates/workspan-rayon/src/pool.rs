@@ -1,12 +1,15 @@
 //! A pool that the program built itself.
 
 use std::fmt;
+use std::panic::Location;
 use std::sync::Arc;
 
 use workspan::host::Host;
 
 use crate::builder::Handlers;
 use crate::fifo::Lanes;
+use crate::join::join_at;
+use crate::record::{self, Caller, Unseen};
 use crate::{BroadcastContext, Scope, ScopeFifo, Yield};
 
 /// What a pool's handle and its detached tasks share. The threads end when the last lets go.
@@ -25,7 +28,10 @@ impl Shared {
         }
     }
 
-    pub(crate) fn install<R: Send>(&self, job: impl FnOnce() -> R + Send) -> R {
+    pub(crate) fn install<R: Send>(&self, caller: Caller, job: impl FnOnce() -> R + Send) -> R {
+        if record::is_on() {
+            return record::install(self, caller, job);
+        }
         self.host.install(job)
     }
 }
@@ -42,7 +48,7 @@ impl ThreadPool {
         OP: FnOnce() -> R + Send,
         R: Send,
     {
-        self.0.install(job)
+        self.0.install(Location::caller(), job)
     }
 
     /// [`broadcast`](crate::broadcast) in this pool.
@@ -52,6 +58,7 @@ impl ThreadPool {
         OP: Fn(BroadcastContext<'_>) -> R + Sync,
         R: Send,
     {
+        record::mark(Location::caller(), Unseen::Broadcast);
         self.0.broadcast(job)
     }
 
@@ -84,7 +91,8 @@ impl ThreadPool {
         RA: Send,
         RB: Send,
     {
-        self.install(|| crate::join(a, b))
+        let caller = Location::caller();
+        self.install(|| join_at(caller, a, b))
     }
 
     /// [`scope`](crate::scope) in this pool.
@@ -94,7 +102,8 @@ impl ThreadPool {
         OP: FnOnce(&Scope<'scope>) -> R + Send,
         R: Send,
     {
-        self.install(|| Scope::run(None, body))
+        let caller = Location::caller();
+        self.install(|| Scope::run(caller, Some(&self.0), body))
     }
 
     /// [`scope_fifo`](crate::scope_fifo) in this pool.
@@ -104,7 +113,8 @@ impl ThreadPool {
         OP: FnOnce(&ScopeFifo<'scope>) -> R + Send,
         R: Send,
     {
-        self.install(|| ScopeFifo::run(None, body))
+        let caller = Location::caller();
+        self.install(|| ScopeFifo::run(caller, Some(&self.0), body))
     }
 
     /// [`in_place_scope`](crate::in_place_scope), with its tasks in this pool.
@@ -113,7 +123,7 @@ impl ThreadPool {
     where
         OP: FnOnce(&Scope<'scope>) -> R,
     {
-        Scope::run(Some(&self.0), body)
+        Scope::run(Location::caller(), Some(&self.0), body)
     }
 
     /// [`in_place_scope_fifo`](crate::in_place_scope_fifo), with its tasks in this pool.
@@ -122,7 +132,7 @@ impl ThreadPool {
     where
         OP: FnOnce(&ScopeFifo<'scope>) -> R,
     {
-        ScopeFifo::run(Some(&self.0), body)
+        ScopeFifo::run(Location::caller(), Some(&self.0), body)
     }
 
     /// [`spawn`](crate::spawn) in this pool.
@@ -131,6 +141,7 @@ impl ThreadPool {
     where
         OP: FnOnce() + Send + 'static,
     {
+        record::mark(Location::caller(), Unseen::Detached);
         self.0.spawn(task);
     }
 
@@ -140,6 +151,7 @@ impl ThreadPool {
     where
         OP: FnOnce() + Send + 'static,
     {
+        record::mark(Location::caller(), Unseen::Detached);
         self.0.spawn_fifo(task);
     }
 
@@ -149,6 +161,7 @@ impl ThreadPool {
     where
         OP: Fn(BroadcastContext<'_>) + Send + Sync + 'static,
     {
+        record::mark(Location::caller(), Unseen::Broadcast);
         self.0.spawn_broadcast(job);
     }
 

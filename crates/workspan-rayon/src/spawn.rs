@@ -1,9 +1,11 @@
 //! Detached tasks, which nothing waits for.
 
+use std::panic::Location;
 use std::sync::Arc;
 
 use crate::current;
 use crate::pool::Shared;
+use crate::record::{self, Unseen};
 
 /// Queues `task` in the current pool. A thread runs the newest of its own tasks first.
 ///
@@ -13,6 +15,7 @@ pub fn spawn<F>(task: F)
 where
     F: FnOnce() + Send + 'static,
 {
+    record::mark(Location::caller(), Unseen::Detached);
     current::with_pool(|pool| pool.spawn(task));
 }
 
@@ -22,6 +25,7 @@ pub fn spawn_fifo<F>(task: F)
 where
     F: FnOnce() + Send + 'static,
 {
+    record::mark(Location::caller(), Unseen::Detached);
     current::with_pool(|pool| pool.spawn_fifo(task));
 }
 

@@ -3,7 +3,7 @@
 use workspan_dag::folded::{Block, Cost, Folded, Recording, SiteKind, Stretch};
 
 use crate::budget::Budget;
-use crate::sites::{Caller, Origin, Position, Sites};
+use crate::sites::{Caller, Line, Origin, Position, Sites};
 
 /// What ends a strand.
 #[derive(Debug, Clone, Copy)]
@@ -12,6 +12,8 @@ pub enum Event {
     Join(Caller),
     /// A loop begins the first half of a range.
     Split(Caller),
+    /// The same, for a loop that is known only by its line.
+    SplitAt(&'static Line),
     /// The innermost join or split goes on to its second closure.
     Second,
     /// A named region begins.
@@ -112,6 +114,7 @@ impl Folder {
         let mark = match event {
             Event::Join(caller) => self.enter(time, Origin::call(SiteKind::Join, caller)),
             Event::Split(caller) => self.enter(time, Origin::call(SiteKind::Loop, caller)),
+            Event::SplitAt(line) => self.enter(time, Origin::line(line)),
             Event::Scope(caller) => self.enter(time, Origin::call(SiteKind::Scope, caller)),
             Event::Region(caller, name) => {
                 let call = Origin::call(SiteKind::Region, caller);
@@ -135,6 +138,11 @@ impl Folder {
     pub fn keep_to_budget(&mut self) {
         let (budget, mut graphs) = self.graphs();
         budget.check(&mut graphs);
+    }
+
+    /// The index of the site at `origin`, which need not have been visited.
+    pub fn site(&mut self, origin: Origin) -> u32 {
+        self.sites.site(origin)
     }
 
     /// Ends the last strand and all that is still open.

@@ -7,12 +7,14 @@
 //! | module | its job |
 //! |---|---|
 //! | `probe` | what a runtime calls |
+//! | [`adapter`] | what the stand-in for rayon calls besides |
 //! | `recorder`, `clock`, `system` | timing events, less preemption and the probes' own cost |
 //! | `fold`, `budget`, `sites` | events to a graph, and locations to sites and calling contexts |
 //! | [`repeats`] | each strand's least time over several runs |
 //! | [`process`], `measure` | recording a whole process, or one call |
 //! | [`file`](mod@file) | the profile on disk |
 
+pub mod adapter;
 mod budget;
 mod clock;
 pub mod file;

@@ -67,15 +67,40 @@ fn give_back() {
     }
 }
 
+/// Takes this thread's recorder, or else the process's, away for `action` to pass to another thread.
+pub(crate) fn lend<R>(caller: Caller, action: impl FnOnce(Option<&mut Recorder>) -> R) -> R {
+    struct Loan(*mut Recorder);
+    impl Drop for Loan {
+        fn drop(&mut self) {
+            CURRENT.set(self.0);
+            let uses = current(|recorder| {
+                recorder.move_to_this_thread();
+                recorder.loans -= 1;
+                recorder.depth + recorder.loans
+            });
+            if uses == Some(0) {
+                give_back();
+            }
+        }
+    }
+    if CURRENT.get().is_null() {
+        adopt(caller);
+    }
+    current(|recorder| recorder.loans += 1);
+    let loan = Loan(CURRENT.replace(ptr::null_mut()));
+    // SAFETY: this thread had sole use of it, and cannot reach it again until the loan ends.
+    action(unsafe { loan.0.as_mut() })
+}
+
 /// Something open, which ends when this is dropped, by a panic too.
-struct Open {
+pub(crate) struct Open {
     /// The address of the recorder that saw it begin, or 0.
     recorder: usize,
 }
 
 impl Open {
     #[inline]
-    fn new(caller: Caller, event: Event) -> Self {
+    pub(crate) fn new(caller: Caller, event: Event) -> Self {
         if CURRENT.get().is_null() {
             adopt(caller);
         }
@@ -104,7 +129,7 @@ impl Drop for Open {
         let depth = self.on_recorder(|recorder| {
             recorder.record(Event::Leave);
             recorder.depth -= 1;
-            recorder.depth
+            recorder.depth + recorder.loans
         });
         if depth == Some(0) {
             give_back();
@@ -113,7 +138,7 @@ impl Drop for Open {
 }
 
 #[inline]
-fn fork<A, B>(open: Open, a: impl FnOnce() -> A, b: impl FnOnce() -> B) -> (A, B) {
+pub(crate) fn fork<A, B>(open: Open, a: impl FnOnce() -> A, b: impl FnOnce() -> B) -> (A, B) {
     let first = catch_unwind(AssertUnwindSafe(a));
     open.on_recorder(|recorder| recorder.record(Event::Second));
     match first {

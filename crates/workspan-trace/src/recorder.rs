@@ -9,6 +9,7 @@ use crate::clock::Clock;
 use crate::fold::{Event, Folder};
 use crate::probe;
 use crate::repeats::{LongStrands, NOISE_OF_ONE_RUN, Run, Sieve};
+use crate::sites::Origin;
 use crate::system::RunQueue;
 
 /// How many events are folded at once. They fit in the first-level cache.
@@ -43,7 +44,9 @@ pub struct Recorder {
     folder: Folder,
     /// How many joins, regions, scopes and tasks are open.
     pub depth: u32,
-    /// How many of them are scopes.
+    /// How many threads have lent it on, and wait to have it back.
+    pub loans: u32,
+    /// How many of the open things are scopes.
     pub scopes: u32,
     tickets: u32,
     free_tickets: Vec<u32>,
@@ -66,6 +69,7 @@ impl Recorder {
             sieve: Sieve::new(ceiling),
             folder: Folder::new(),
             depth: 0,
+            loans: 0,
             scopes: 0,
             tickets: 0,
             free_tickets: Vec::new(),
@@ -106,8 +110,13 @@ impl Recorder {
     pub fn move_to_this_thread(&mut self) {
         let so_far = self.lap();
         self.run_queue = RunQueue::of_this_thread();
+        self.resume(so_far);
+    }
+
+    /// Goes on with a strand that had run for `ticks` at its last [lap](Self::lap).
+    pub fn resume(&mut self, ticks: i64) {
         self.lap();
-        self.start -= so_far;
+        self.start -= ticks;
     }
 
     /// Ends the last strand, if that has not been done.
@@ -125,6 +134,17 @@ impl Recorder {
                 next_step: next_step.into(),
             });
         }
+    }
+
+    /// Adds a caveat about the construct at `origin`, once the recording has stopped.
+    pub fn caveat_at(&mut self, origin: Option<Origin>, text: &str, next_step: &str) {
+        // Sites are numbered in the order of their visits, which must come first.
+        self.fold();
+        self.caveats.push(Caveat {
+            site: origin.map(|origin| self.folder.site(origin)),
+            text: text.into(),
+            next_step: next_step.into(),
+        });
     }
 
     /// Stops, and folds what is left.
@@ -159,7 +179,7 @@ impl Recorder {
     }
 
     /// The ticks of the current strand without preemption. It begins anew.
-    fn lap(&mut self) -> i64 {
+    pub fn lap(&mut self) -> i64 {
         let (start, now) = (self.start, self.calibration.clock.now());
         (now - start + self.restart(now)).max(0)
     }

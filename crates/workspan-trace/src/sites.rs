@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::panic::Location;
 
-use workspan_dag::folded::{Block, Context, Place, Site, SiteKind, Stretch};
+use workspan_dag::folded::{Block, Context, Site, SiteKind, Stretch};
 
 /// Sites that call each other in every order have too many contexts. Past this many, a new one
 /// forgets its callers.
@@ -12,13 +12,23 @@ const MAX_CONTEXTS: usize = 2000;
 /// Where a probe was called from.
 pub type Caller = &'static Location<'static>;
 
+/// A line of a source file.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Line {
+    /// From the root of the workspace.
+    pub file: String,
+    /// From 1.
+    pub number: u32,
+}
+
 /// What a site is known by.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Origin {
     pub(crate) kind: SiteKind,
     pub(crate) caller: Option<Caller>,
     pub(crate) name: &'static str,
-    /// Where there is no caller: an address in the code, or 0.
+    /// Where there is no caller: an address in the code, or 0. With a name, that is a file, and
+    /// this is a line of it.
     pub(crate) address: usize,
 }
 
@@ -40,6 +50,34 @@ impl Origin {
             name: "",
             address,
         }
+    }
+
+    /// The loop on this line.
+    #[inline]
+    pub(crate) fn line(line: &'static Line) -> Self {
+        Self {
+            name: &line.file,
+            ..Self::code(SiteKind::Loop, line.number as usize)
+        }
+    }
+
+    fn site(self) -> Site {
+        let mut site = Site {
+            kind: self.kind,
+            ..Site::default()
+        };
+        let place = &mut site.place;
+        match self.caller {
+            Some(caller) => {
+                (place.file, place.line) = (caller.file().into(), caller.line());
+                (place.column, site.name) = (caller.column(), self.name.into());
+            }
+            None if self.name.is_empty() => {
+                place.address = (self.address != 0).then_some(self.address as u64);
+            }
+            None => (place.file, place.line) = (self.name.into(), self.address as u32),
+        }
+        site
     }
 
     /// A serial stretch.
@@ -163,23 +201,9 @@ impl Sites {
         }) as u32
     }
 
-    fn site(&mut self, origin: Origin) -> u32 {
+    pub(crate) fn site(&mut self, origin: Origin) -> u32 {
         *self.by_origin.entry(origin).or_insert_with(|| {
-            let place = origin.caller.map(|caller| Place {
-                file: caller.file().into(),
-                line: caller.line(),
-                column: caller.column(),
-                ..Place::default()
-            });
-            self.sites.push(Site {
-                kind: origin.kind,
-                name: origin.name.into(),
-                place: place.unwrap_or_else(|| Place {
-                    address: (origin.address != 0).then_some(origin.address as u64),
-                    ..Place::default()
-                }),
-                ..Site::default()
-            });
+            self.sites.push(origin.site());
             self.depths.push(0);
             self.sites.len() as u32 - 1
         })

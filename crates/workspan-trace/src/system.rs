@@ -20,10 +20,20 @@ impl RunQueue {
         if let Some(waited) = crate::tests::fake_preemption() {
             return Some(waited);
         }
+        Some(self.times()?[1])
+    }
+
+    /// The same, with the seconds for which it has run.
+    pub fn awake(&self) -> Option<f64> {
+        Some(self.times()?.iter().sum())
+    }
+
+    fn times(&self) -> Option<[f64; 2]> {
         let mut line = [0; 96];
         let length = read_from_start(self.0.as_ref()?, &mut line)?;
-        let nanoseconds = str::from_utf8(&line[..length]).ok()?.split(' ').nth(1)?;
-        Some(nanoseconds.parse::<u64>().ok()? as f64 * 1e-9)
+        let mut fields = str::from_utf8(&line[..length]).ok()?.split(' ');
+        let mut next = || Some(fields.next()?.parse::<u64>().ok()? as f64 * 1e-9);
+        Some([next()?, next()?])
     }
 }
 

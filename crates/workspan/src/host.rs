@@ -12,8 +12,10 @@ use std::num::NonZeroUsize;
 use std::panic::Location;
 use std::sync::Arc;
 
+pub use workspan_trace::{adapter as trace, is_recording};
+
 use crate::Scope;
-use crate::join::join_on;
+use crate::join::{Site, join_on};
 use crate::scheduler::{Scheduler, local};
 
 /// The most workers that a pool may have.
@@ -52,7 +54,7 @@ impl Host {
     /// A scope whose body runs on the calling thread, and whose tasks run in the pool.
     pub fn scope<'scope, R>(&self, body: impl FnOnce(&Scope<'scope>) -> R) -> R {
         local::as_host(|| match self.owns_this_thread() {
-            true => scope(body),
+            true => scope(Location::caller(), body),
             false => Scope::run_as_guest(&self.0, body),
         })
     }
@@ -135,17 +137,22 @@ pub fn worker_id() -> Option<NonZeroUsize> {
 
 /// A scope on the calling thread's worker, of whatever pool. Its body need not be `Send`.
 #[inline]
-#[track_caller]
-pub fn scope<'scope, R>(body: impl FnOnce(&Scope<'scope>) -> R) -> R {
-    let site = Location::caller();
+pub fn scope<'scope, R>(site: Site, body: impl FnOnce(&Scope<'scope>) -> R) -> R {
     local::with_worker(|worker| Scope::run(worker, site, body))
 }
 
 /// As [`Scope::spawn`], but no abort cancels the task.
 #[inline]
-#[track_caller]
-pub fn spawn_in<'scope>(scope: &Scope<'scope>, task: impl FnOnce() + Send + 'scope) {
-    scope.spawn_always(Location::caller(), |_| task());
+pub fn spawn_in<'scope>(site: Site, scope: &Scope<'scope>, task: impl FnOnce() + Send + 'scope) {
+    scope.spawn_always(site, |_| task());
+}
+
+/// Runs `action` as a recorded worker, which nobody steals from, of a pool of `workers`.
+pub fn alone<R>(workers: usize, action: impl FnOnce() -> R) -> R {
+    match local::with_worker(|it| it.is_some_and(|it| it.is_recorded() && it.workers == workers)) {
+        true => action(),
+        false => crate::profile::alone(workers, action),
+    }
 }
 
 /// Spawns a copy of `task` on each thread of the scope's pool, which must be a hosted one.
@@ -182,5 +189,13 @@ pub enum Reach {
 
 /// Runs one job of this thread's hosted pool, and returns whether there was any.
 pub fn run_one(reach: Reach) -> Option<bool> {
-    local::as_host(|| local::with_host(|host| Some(host?.run_one(reach))))
+    let run = || local::with_host(|host| Some(host?.run_one(reach)));
+    // A recorded worker's tasks are on a deque of their own.
+    let recorded =
+        local::with_worker(|it| it.is_some_and(|it| it.is_recorded() && it.run_one(Reach::Own)));
+    if recorded {
+        Some(true)
+    } else {
+        local::as_host(run)
+    }
 }

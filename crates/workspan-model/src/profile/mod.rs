@@ -187,7 +187,7 @@ fn analyze_with(
         recommended_workers: efficient.last().map_or(Workers::ONE, |at| at.workers),
         forecast,
         measured,
-        has_teams: teams::recorded_counts(profile).is_some(),
+        has_teams: teams::has_teams(profile),
         what_if,
         sites,
         frames,

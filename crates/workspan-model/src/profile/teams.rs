@@ -14,10 +14,18 @@ const NOTABLE_GROWTH: f64 = 1.25;
 /// A task, chunk or region shorter than this many steals costs about as much to hand out as to run.
 const FINE_GRAIN: f64 = 4.0;
 
-/// The counts that can be forecast, ascending from 1. `None` unless the program has teams.
-pub(super) fn recorded_counts(profile: &Profile) -> Option<Vec<Workers>> {
+/// Whether the program has OpenMP's teams.
+pub(super) fn has_teams(profile: &Profile) -> bool {
     let mut sites = profile.recordings.iter().flat_map(|r| &r.sites);
-    sites.find(|site| site.kind == SiteKind::Parallel)?;
+    sites.any(|site| site.kind == SiteKind::Parallel)
+}
+
+/// The counts that can be forecast, ascending from 1. `None` unless the graph depends on the count,
+/// as it does for OpenMP and rayon.
+pub(super) fn recorded_counts(profile: &Profile) -> Option<Vec<Workers>> {
+    let counted = profile.recordings.iter().filter(|r| r.workers.is_some());
+    let mut sites = counted.flat_map(|r| &r.sites);
+    sites.find(|site| !matches!(site.kind, SiteKind::Serial(_)))?;
     let recorded = (profile.recordings.iter()).filter_map(|r| Workers::new(r.workers?));
     let mut counts = Vec::from_iter(recorded.chain([Workers::ONE]));
     counts.sort();

@@ -23,9 +23,6 @@ const TOOL: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libworkspan_ompt.s
 /// A library that times a process as its recording does, and changes nothing in it.
 const TIMER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libworkspan_timer.so"));
 
-/// Unless others are asked for, the doublings up to this many threads are recorded.
-const USUAL_THREADS: u32 = 64;
-
 /// A recorded run has more threads than CPUs. They must not spin, be pinned, or be cut back.
 const SETTINGS: [(&str, &str); 7] = [
     ("OMP_TOOL", "enabled"),
@@ -72,7 +69,7 @@ impl OpenMp {
         let libomp = runtime::libomp_for(&linked)?;
         runtime::check(&linked, &libomp)?;
         Ok(Some(Self {
-            threads: thread_counts(plan, predict),
+            threads: plan.recorded_counts(predict),
             libomp,
             linked,
         }))
@@ -116,20 +113,6 @@ impl OpenMp {
         }
         Ok(profile)
     }
-}
-
-fn thread_counts(plan: &Plan, predict: &[Workers]) -> Vec<Workers> {
-    let doublings = std::iter::successors(Some(Workers::ONE), |count| Some(count.doubled()));
-    let usual = doublings.take_while(|count| count.get() <= USUAL_THREADS);
-    let mut counts = match predict {
-        [] if plan.runs() == 1 => return Vec::from_iter(usual.last()),
-        [] => Vec::from_iter(usual),
-        _ => [&[Workers::ONE], predict].concat(),
-    };
-    counts.extend(&plan.workers);
-    counts.sort();
-    counts.dedup();
-    counts
 }
 
 /// The runs of one profile.
@@ -215,7 +198,7 @@ impl Runs<'_> {
             return Ok(None);
         };
         let invocation = self.invocation(threads, &[&self.timer])?;
-        let mut timing = run::time(&invocation, threads, &first.program)?;
+        let mut timing = run::time(&invocation, threads, Some(&first.program))?;
         timing.wall += first.loading;
         Ok(Some(timing))
     }

@@ -83,13 +83,18 @@ extern "C" fn end() {
         })
     } else {
         match take_recorder() {
-            Ok(mut recorder) => {
-                recorder.stop();
-                session.save(Vec::new(), || recorder.finish())
-            }
+            Ok(recorder) => session.save(Vec::new(), || recorder.finish()),
             Err(reason) => session.refuse(&reason),
         }
     };
+}
+
+pub(super) fn refuse(reason: &str) {
+    if let Some(session) = SESSION.get().filter(|_| super::is_recorded()) {
+        _ = session.refuse(reason);
+        // SAFETY: it takes no pointers. Other threads may be stuck, so no exit hook may run.
+        unsafe { libc::_exit(0) }
+    }
 }
 
 impl Session {
@@ -203,6 +208,10 @@ fn take_recorder() -> Result<Box<Recorder>, String> {
              one worker had run by then; more workers would have run other tasks too.",
             "Return from the call before the program exits.",
         );
+    }
+    recorder.stop();
+    for &(spot, text, next_step) in &shared.notes {
+        recorder.caveat_at(spot.map(|spot| spot.origin()), text, next_step);
     }
     if shared.inner_profile {
         recorder.caveat(

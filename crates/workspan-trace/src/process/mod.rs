@@ -17,6 +17,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::ThreadId;
 
+use crate::adapter::Spot;
 use crate::recorder::Recorder;
 use crate::sites::Caller;
 
@@ -46,6 +47,7 @@ static SHARED: Mutex<Shared> = Mutex::new(Shared {
     last_thread: None,
     overlap: None,
     inner_profile: false,
+    notes: Vec::new(),
 });
 
 struct Shared {
@@ -56,6 +58,8 @@ struct Shared {
     overlap: Option<Caller>,
     /// Whether the program profiled a call itself, which hides that call's strands.
     inner_profile: bool,
+    /// The caveats that any thread has [noted](note).
+    notes: Vec<(Option<Spot>, &'static str, &'static str)>,
 }
 
 fn shared() -> MutexGuard<'static, Shared> {
@@ -82,6 +86,22 @@ pub(crate) fn borrow_recorder(caller: Caller) -> Option<Box<Recorder>> {
 
 pub(crate) fn return_recorder(recorder: Box<Recorder>) {
     shared().recorder = Some(recorder);
+}
+
+/// Gives the process's profile, once, a caveat about `spot` or else about the whole program.
+pub fn note(spot: Option<Spot>, text: &'static str, next_step: &'static str) {
+    let (notes, note) = (&mut shared().notes, (spot, text, next_step));
+    if !notes.contains(&note) {
+        notes.push(note);
+    }
+}
+
+/// If the process is being recorded, ends it, and tells the profiler why it has no honest profile.
+pub fn refuse(reason: &str) {
+    #[cfg(unix)]
+    lifetime::refuse(reason);
+    #[cfg(not(unix))]
+    let _ = reason;
 }
 
 pub(crate) fn note_inner_profile() {

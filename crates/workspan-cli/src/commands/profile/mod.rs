@@ -22,7 +22,8 @@ pub use saved::open;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A program that uses the `workspan` crate or OpenMP, or a command that starts one, with its arguments
+    /// A program that uses the `workspan` crate or OpenMP, or a command that starts one, with its
+    /// arguments. For rayon, a `cargo run` command
     #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
 
@@ -42,7 +43,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
 
-    /// Worker counts to forecast, beside the doublings up to 4,096. For OpenMP, the thread counts
+    /// Worker counts to forecast, beside the doublings up to 4,096. For rayon and OpenMP, the counts
     /// to record, in place of the doublings up to 64
     #[arg(long, value_name = "COUNTS")]
     predict: Option<WorkerList>,
@@ -101,7 +102,9 @@ pub fn execute(mut args: Args) -> anyhow::Result<ExitCode> {
     let folder = (args.output.out).get_or_insert_with(|| folder::unused(&name));
     let predict = args.predict.map(|list| list.0).unwrap_or_default();
     let plan = Plan::new(invocation, args.runs, args.workers.map(|list| list.0));
-    let plan = plan.with_openmp(&predict, args.openmp)?;
+    let plan = plan
+        .with_openmp(&predict, args.openmp)?
+        .with_rayon(&predict)?;
     let Some(profile) = record(&plan, folder)? else {
         return Ok(ExitCode::FAILURE);
     };
@@ -146,7 +149,7 @@ fn announcement(plan: &Plan) -> String {
         [_] => "1 worker".into(),
         _ => format!("each of {} workers", text::list(counts)),
     };
-    let recorded = (plan.openmp.as_ref()).map(|openmp| format!(" on {}", on(&openmp.threads)));
+    let recorded = plan.threads().map(|threads| format!(" on {}", on(threads)));
     let timed = match &plan.workers[..] {
         [] => String::new(),
         counts => format!(", and {rounds} timed on {}", on(counts)),

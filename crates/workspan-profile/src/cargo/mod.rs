@@ -1,0 +1,189 @@
+//! A cargo command with the stand-in for rayon-core swapped in, and none of the user's files changed.
+
+mod arguments;
+mod shadow;
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+pub use arguments::Arguments;
+use shadow::Shadow;
+
+/// Why the stand-in cannot be swapped in.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Cargo could not be started.
+    #[error("cannot run cargo: {0}")]
+    Start(io::Error),
+    /// Cargo failed, and has said why.
+    #[error("`cargo {0}` failed")]
+    Failed(&'static str),
+    /// Nothing in the workspace needs rayon-core.
+    #[error(
+        "nothing in {} depends on rayon or rayon-core, so there is nothing to swap; use cargo \
+         itself, or `workspan run` to measure how the program scales", .0.display()
+    )]
+    NoRayon(PathBuf),
+    /// A dependency insists on another rayon-core.
+    #[error(
+        "cargo chose {0} over the stand-in, which is version 1.13.0; `cargo tree --invert \
+         rayon-core` shows what asks for it"
+    )]
+    NotSwapped(String),
+    /// The cache folder cannot be used.
+    #[error("cannot prepare the build in the cache folder (see XDG_CACHE_HOME): {0}")]
+    Cache(#[from] io::Error),
+}
+
+/// A cargo command that is ready to build on the stand-in.
+#[derive(Debug, Clone)]
+pub struct Swapped {
+    arguments: Arguments,
+    /// The options that point cargo at the shadow and the stand-in.
+    added: Vec<OsString>,
+    /// The root of the workspace.
+    pub(crate) root: PathBuf,
+    /// The same, as the compiler sees it.
+    pub(crate) shadow_root: PathBuf,
+}
+
+impl Swapped {
+    /// Prepares the build, and makes sure that the only rayon-core in it is the stand-in.
+    pub fn new(arguments: Arguments) -> Result<Self, Error> {
+        let own = arguments.manifest.iter();
+        let own = Vec::from_iter(own.flat_map(|it| ["--manifest-path".into(), it.into()]));
+        let ask = |subcommand, options: &[&str], added: &[OsString]| {
+            let mut command = command(&arguments.sibling(subcommand));
+            output(subcommand, command.args(added).args(options))
+        };
+        let metadata = |added: &[OsString]| {
+            ask("metadata", &["--no-deps", "--format-version=1"], added).map(|text| json(&text))
+        };
+        let manifest = path(&json(&ask("locate-project", &[], &own)?)["root"]);
+        let workspace = metadata(&own)?;
+        let root = path(&workspace["workspace_root"]);
+        let shadow = Shadow::of(&root)?;
+        let mut added = vec!["--manifest-path".into(), shadow.path(&manifest).into()];
+        added.extend(settings(patches(&shadow::stand_in()?, &metadata(&added)?)));
+
+        ask("update", &["--quiet", "--workspace"], &added)?;
+        let chosen = || {
+            let mut command = command(&arguments.sibling("pkgid"));
+            let id = output(
+                "pkgid",
+                command.args(&added).arg("rayon-core").stderr(Stdio::null()),
+            );
+            id.map_err(|_| Error::NoRayon(root.clone()))
+        };
+        // Cargo prefers an older version in the lock to a patch.
+        if !is_stand_in(&chosen()?) {
+            ask("update", &["--quiet", "rayon-core"], &added)?;
+            let id = chosen()?;
+            if !is_stand_in(&id) {
+                return Err(Error::NotSwapped(id.trim().into()));
+            }
+        }
+        let target = arguments.target_folder.clone();
+        let target = target.unwrap_or_else(|| path(&workspace["target_directory"]));
+        added.extend(["--target-dir".into(), target.join("workspan").into()]);
+        Ok(Self {
+            arguments,
+            added,
+            shadow_root: shadow.path(&root),
+            root,
+        })
+    }
+
+    /// The command, to be run in the current folder.
+    pub fn command(&self) -> Command {
+        command(&self.words())
+    }
+
+    pub(crate) fn words(&self) -> Vec<OsString> {
+        self.arguments.with(&self.added)
+    }
+
+    /// Keeps the tables that lead from code to source lines. They do not change the code.
+    pub(crate) fn with_lines(mut self) -> Self {
+        let profile = self.arguments.profile();
+        let keys = ["debug='line-tables-only'", "strip='none'"];
+        (self.added).extend(settings(keys.map(|key| format!("profile.{profile}.{key}"))));
+        self
+    }
+
+    /// Builds what the command would run, and returns whether the stand-in is part of it.
+    pub(crate) fn build(&self) -> Result<bool, Error> {
+        let mut added = self.added.clone();
+        added.push("--message-format=json-render-diagnostics".into());
+        match self.arguments.subcommand {
+            // Only `cargo run` knows which program it means.
+            "run" => added.extend(settings(["target.'cfg(all())'.runner='true'".into()])),
+            "build" => {}
+            _ => added.push("--no-run".into()),
+        }
+        let mut command = command(&self.arguments.with(&added));
+        let messages = output(self.arguments.subcommand, &mut command)?;
+        Ok((messages.lines()).any(|line| json(line)["target"]["name"] == "rayon_core"))
+    }
+}
+
+/// The settings that put in the stand-in, and make it share the program's `workspan`, if any.
+fn patches(stand_in: &Path, workspace: &Value) -> Vec<String> {
+    let patch = |source: &str, name: &str, folder: &Path| {
+        // A JSON string is a TOML string too.
+        let [source, folder] = [source.into(), folder.to_string_lossy()].map(Value::from);
+        format!("patch.{source}.{name}.path={folder}")
+    };
+    let members = workspace["packages"].as_array().into_iter().flatten();
+    let needs = members.flat_map(|member| member["dependencies"].as_array().into_iter().flatten());
+    let (mut runtime, mut patches) = (stand_in.join("workspan"), Vec::new());
+    for need in needs.filter(|need| need["name"] == "workspan") {
+        let repository = need["source"]
+            .as_str()
+            .and_then(|it| it.strip_prefix("git+"));
+        if let Some(url) = repository.and_then(|it| it.split('?').next()) {
+            patches.push(patch(url, "workspan", &runtime));
+        } else if need["path"].is_string() {
+            runtime = path(&need["path"]);
+        }
+    }
+    patches.push(patch("crates-io", "workspan", &runtime));
+    patches.push(patch(
+        "crates-io",
+        "rayon-core",
+        &stand_in.join("rayon-core"),
+    ));
+    patches
+}
+
+fn is_stand_in(package_id: &str) -> bool {
+    package_id.starts_with("path+") && package_id.contains("/stand-in-")
+}
+
+fn settings(settings: impl IntoIterator<Item = String>) -> impl Iterator<Item = OsString> {
+    (settings.into_iter()).flat_map(|setting| ["--config".into(), setting.into()])
+}
+
+fn command(words: &[OsString]) -> Command {
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]).stderr(Stdio::inherit());
+    command
+}
+
+fn output(subcommand: &'static str, command: &mut Command) -> Result<String, Error> {
+    let output = command.output().map_err(Error::Start)?;
+    let text = String::from_utf8_lossy(&output.stdout).into_owned();
+    (output.status.success().then_some(text)).ok_or(Error::Failed(subcommand))
+}
+
+fn json(text: &str) -> Value {
+    serde_json::from_str(text).unwrap_or_default()
+}
+
+fn path(value: &Value) -> PathBuf {
+    value.as_str().unwrap_or_default().into()
+}

@@ -1,0 +1,59 @@
+//! Ends a recording that cannot go on. One task runs at a time, so one that waits for another, on
+//! a channel, at a barrier or by spinning, waits for ever.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, Once};
+use std::time::Duration;
+use std::{env, thread};
+
+use workspan::host::trace::{self, Spot};
+
+use crate::lock;
+use crate::profiling::PATIENCE;
+
+/// Changes at every fork and task.
+static PROGRESS: AtomicUsize = AtomicUsize::new(0);
+/// The calls that are open, the innermost last.
+static OPEN: Mutex<Vec<Spot>> = Mutex::new(Vec::new());
+
+#[inline]
+pub(super) fn progress() {
+    PROGRESS.store(PROGRESS.load(Relaxed).wrapping_add(1), Relaxed);
+}
+
+/// An open call.
+pub(super) struct Watched(());
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        lock(&OPEN).pop();
+    }
+}
+
+pub(super) fn watch(spot: Spot) -> Watched {
+    static START: Once = Once::new();
+    START.call_once(|| {
+        if let Some(seconds) = env::var(PATIENCE).ok().and_then(|text| text.parse().ok()) {
+            _ = trace::off_the_clock(|| thread::Builder::new().spawn(move || patrol(seconds)));
+        }
+    });
+    progress();
+    lock(&OPEN).push(spot);
+    Watched(())
+}
+
+fn patrol(seconds: u64) {
+    let (mut last, mut still) = (PROGRESS.load(Relaxed), 0);
+    loop {
+        thread::sleep(Duration::from_secs(1));
+        let now = PROGRESS.load(Relaxed);
+        (last, still) = (now, if now == last { still + 1 } else { 0 });
+        if let Some(spot) = lock(&OPEN).last().filter(|_| still >= seconds) {
+            trace::refuse(&format!(
+                "the tasks at {spot} made no progress for {seconds} s, far longer than a whole real \
+                 run takes. They seem to wait for each other (on a channel, at a barrier or by \
+                 spinning), and a recording runs one at a time; use `workspan run`"
+            ));
+        }
+    }
+}
