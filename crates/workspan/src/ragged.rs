@@ -58,6 +58,13 @@ impl<T: Default + Send> Ragged<T> {
     }
 
     /// Like [`build`](Self::build), in the memory that it already has. A panic leaves it empty.
+    ///
+    /// ```
+    /// let mut ragged = workspan::ragged::Ragged::default();
+    /// ragged.rebuild(2, |row| row + 1, |row, items| items.fill(row));
+    /// assert!(ragged.rows().eq([&[0][..], &[1, 1]]));
+    /// assert_eq!(ragged.offsets(), [0, 1, 3]);
+    /// ```
     #[track_caller]
     pub fn rebuild(
         &mut self,
@@ -124,6 +131,13 @@ impl<T> Ragged<T> {
 }
 
 /// Data that tasks can share out: a mutable slice, a pair of such data, or `()` for none.
+///
+/// ```
+/// use workspan::ragged::Split;
+/// let mut values = [1, 2, 3];
+/// let (first, rest) = Split::split(&mut values[..], 1);
+/// assert_eq!((first.len(), rest.len()), (1, 2));
+/// ```
 pub trait Split: Send + Sized {
     /// The first `length` elements, and the rest.
     fn split(self, length: usize) -> (Self, Self);
@@ -155,6 +169,19 @@ impl<A: Split, B: Split> Split for (A, B) {
 ///
 /// # Panics
 /// If the starts fall, or pass the end of `data`.
+///
+/// # Examples
+/// ```
+/// use workspan::ragged::{Ragged, fold_sections};
+/// let mut ragged = Ragged::build(3, |row| row, |_, items| items.fill(1));
+/// let (starts, items) = ragged.parts_mut();
+/// let double = |_, row: &mut [u8]| {
+///     row.iter_mut().for_each(|item| *item *= 2);
+///     row.len()
+/// };
+/// assert_eq!(fold_sections(3, |row| starts[row], items, double, usize::max), Some(2));
+/// assert_eq!(ragged.into_items(), [2, 2, 2]);
+/// ```
 #[track_caller]
 pub fn fold_sections<D: Split, R: Send>(
     sections: usize,

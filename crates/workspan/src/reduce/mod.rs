@@ -23,6 +23,17 @@ const BLOCK_BYTES: usize = 64 << 10;
 /// An associative operation with an identity. It need not be commutative.
 ///
 /// [`Associative`] makes one from a closure. With the `simd` feature, `Sum` adds primitive numbers.
+///
+/// ```
+/// use workspan::reduce::{Operation, reduce};
+///
+/// struct All;
+/// impl Operation<bool> for All {
+///     fn identity(&self) -> bool { true }
+///     fn combine(&self, left: bool, right: &bool) -> bool { left && *right }
+/// }
+/// assert!(!reduce(&[true, false], All));
+/// ```
 pub trait Operation<T: Clone>: Sync {
     /// The value that changes nothing when it is combined with another.
     fn identity(&self) -> T;
@@ -62,6 +73,11 @@ pub trait Operation<T: Clone>: Sync {
 }
 
 /// An [`Operation`] given by its identity and a closure.
+///
+/// ```
+/// use workspan::reduce::{Associative, reduce};
+/// assert_eq!(reduce(&[2, 3, 4], Associative::new(1, |a, b| a * b)), 24);
+/// ```
 #[derive(Debug, Clone, Copy)]
 pub struct Associative<T, F> {
     identity: T,
@@ -87,6 +103,9 @@ impl<T: Clone + Sync, F: Fn(T, &T) -> T + Sync> Operation<T> for Associative<T, 
 }
 
 /// Combines all the values, in order. Work: O(n). Span: one block of 64 KiB, plus O(log n).
+///
+/// Up to 256 KiB (1 MiB for `Sum`) are combined serially. For few but costly values, use
+/// [`map_reduce`].
 ///
 /// ```
 /// use workspan::reduce::{Associative, reduce};
@@ -140,6 +159,10 @@ fn tree<T: Clone + Send + Sync>(
 }
 
 /// How many values make a block, the least that one task reduces or scans.
+///
+/// ```
+/// assert_eq!(workspan::reduce::block_length::<u64>(), 8192);
+/// ```
 pub fn block_length<T>() -> usize {
     (BLOCK_BYTES / size_of::<T>().max(1)).max(1)
 }

@@ -27,6 +27,15 @@ const SHORT: usize = 32;
 pub struct Sum;
 
 /// The types that [`Sum`] adds: `f32`, `f64`, and integers of up to 64 bits.
+///
+/// ```
+/// use workspan::reduce::{Number, Sum, reduce};
+///
+/// fn total<T: Number>(values: &[T]) -> T {
+///     reduce(values, Sum)
+/// }
+/// assert_eq!(total(&[200u8, 100]), 44);
+/// ```
 pub trait Number: sealed::Lanes {}
 
 impl<T: sealed::Lanes> Number for T {}

@@ -12,6 +12,8 @@
 //! ```
 //!
 //! Work: at most 2n operations. Span: two blocks of 64 KiB, plus one operation for each block.
+//! Up to 256 KiB (1 MiB for `Sum`) are scanned serially, however costly the operation is.
+//!
 //! The blocks depend only on the length, so floating-point results are the same on any number of
 //! workers. They round differently from a serial loop, and an exclusive total may differ in its
 //! last bits from the inclusive one before it.
@@ -28,6 +30,15 @@ use crate::reduce::{Operation, block_length, worth_sharing};
 ///
 /// # Panics
 /// If the lengths differ.
+///
+/// # Examples
+/// ```
+/// use workspan::{reduce::Associative, scan};
+/// let add = Associative::new(0, |a, b| a + b);
+/// let mut totals = [0; 3];
+/// scan::inclusive(&[3, 1, 7], &mut totals, add);
+/// assert_eq!(totals, [3, 4, 11]);
+/// ```
 #[inline]
 #[track_caller]
 pub fn inclusive<T: Clone + Send + Sync>(
@@ -42,6 +53,15 @@ pub fn inclusive<T: Clone + Send + Sync>(
 ///
 /// # Panics
 /// If the lengths differ.
+///
+/// # Examples
+/// ```
+/// use workspan::{reduce::Associative, scan};
+/// let add = Associative::new(0, |a, b| a + b);
+/// let mut totals = [0; 3];
+/// scan::exclusive(&[3, 1, 7], &mut totals, add);
+/// assert_eq!(totals, [0, 3, 4]);
+/// ```
 #[inline]
 #[track_caller]
 pub fn exclusive<T: Clone + Send + Sync>(
@@ -53,6 +73,14 @@ pub fn exclusive<T: Clone + Send + Sync>(
 }
 
 /// Replaces each value with the total up to and including it.
+///
+/// ```
+/// use workspan::{reduce::Associative, scan};
+/// let add = Associative::new(0, |a, b| a + b);
+/// let mut values = [3, 1, 7];
+/// scan::inclusive_in_place(&mut values, add);
+/// assert_eq!(values, [3, 4, 11]);
+/// ```
 #[inline]
 #[track_caller]
 pub fn inclusive_in_place<T: Clone + Send + Sync>(
@@ -63,6 +91,14 @@ pub fn inclusive_in_place<T: Clone + Send + Sync>(
 }
 
 /// Replaces each value with the total of those before it.
+///
+/// ```
+/// use workspan::{reduce::Associative, scan};
+/// let add = Associative::new(0, |a, b| a + b);
+/// let mut values = [3, 1, 7];
+/// scan::exclusive_in_place(&mut values, add);
+/// assert_eq!(values, [0, 3, 4]);
+/// ```
 #[inline]
 #[track_caller]
 pub fn exclusive_in_place<T: Clone + Send + Sync>(
