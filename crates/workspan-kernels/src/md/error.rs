@@ -16,7 +16,7 @@ pub enum Error {
     },
     /// An atom would meet two images of another.
     #[error(
-        "the cutoff {cutoff} is over half the box's shortest side, {side:.4}; \
+        "the cutoff {cutoff:?} is over half the box's shortest side, {side:.4}; \
          use a shorter cutoff or a larger system"
     )]
     CutoffTooLong {
@@ -26,8 +26,16 @@ pub enum Error {
         side: f64,
     },
     /// Positions far from the box's corner would lose digits that the forces need.
-    #[error("the box has a side of {0}, and at most {MAX_SIDE} is supported; check the units")]
+    #[error("the box has a side of {0:?}, and at most {MAX_SIDE} is supported; check the units")]
     BoxTooLarge(f64),
+    /// An atom's place in the box cannot be worked out, or its energy overflows.
+    #[error("the {quantity} of atom {atom} is too large to be real; check the units")]
+    OutOfRange {
+        /// Its position or its velocity.
+        quantity: &'static str,
+        /// Its number.
+        atom: u64,
+    },
     /// Two atoms start so close that they would be flung apart.
     #[error(
         "atoms {first} and {second} overlap: they are {distance:.3} apart, counting periodic \

@@ -113,7 +113,6 @@ impl Simulation {
         }
         simulation.first = simulation.measure(0, sums);
         simulation.latest = simulation.first;
-        simulation.check_energy()?;
         Ok(simulation)
     }
 
@@ -139,6 +138,11 @@ impl Simulation {
     /// The state now.
     pub fn thermo(&self) -> Thermo {
         self.latest
+    }
+
+    /// Where the potential ends.
+    pub fn cutoff(&self) -> f64 {
+        self.settings.cutoff
     }
 
     /// How many atoms there are.
@@ -285,11 +289,8 @@ impl Simulation {
             .map(|(other, separation)| (other, squared_length(separation)))
             .min_by(|a, b| a.1.total_cmp(&b.1))
             .expect("a system has two atoms");
-        let [first, second] = [atom, other].map(|atom| {
-            let place = self.atoms.places[atom] as usize;
-            let number = self.description.numbers.get(place).copied();
-            number.unwrap_or(place as u64 + 1)
-        });
+        let [first, second] =
+            [atom, other].map(|atom| self.description.number(self.atoms.places[atom] as usize));
         Error::Overlap {
             first: first.min(second),
             second: first.max(second),
@@ -340,6 +341,21 @@ fn validate(system: &System, settings: &Settings) -> Result<(), Error> {
     }
     if let Some(&side) = system.sides.iter().find(|&&side| side > MAX_SIDE) {
         return Err(Error::BoxTooLarge(side));
+    }
+    for (quantity, vectors, zero, limit) in [
+        (
+            "position",
+            &system.positions,
+            system.origin,
+            10.0 * MAX_SIDE,
+        ),
+        ("velocity", &system.velocities, [0.0; 3], 1e50),
+    ] {
+        let is_real = |&vector: &Vector| squared_length(difference(vector, zero)) < limit * limit;
+        if let Some(place) = vectors.iter().position(|vector| !is_real(vector)) {
+            let atom = system.number(place);
+            return Err(Error::OutOfRange { quantity, atom });
+        }
     }
     if cutoff > side / 2.0 {
         return Err(Error::CutoffTooLong { cutoff, side });

@@ -68,6 +68,11 @@ impl System {
         Ok(Self::at_rest(sides, (0..count).map(position).collect()))
     }
 
+    /// The number by which a user knows the atom at this place.
+    pub(super) fn number(&self, place: usize) -> u64 {
+        self.numbers.get(place).copied().unwrap_or(place as u64 + 1)
+    }
+
     /// Replaces the velocities with random ones of exactly this temperature and no net momentum.
     pub fn heat(&mut self, temperature: f64) {
         let atoms = self.velocities.len();

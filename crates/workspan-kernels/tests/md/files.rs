@@ -85,7 +85,11 @@ fn a_data_file_with_what_is_not_supported_is_refused() {
             ("# atomic", "# charge", 18, "`charge`"),
             ("2 1 1.2", "2 1 -1.0 1.2", 20, "charges"),
             ("2 1 1.2", "2 1 nan", 20, "`nan`"),
-            ("2 1 1.2", "2 2 1.2", 21, "one kind"),
+            ("1 1 0.0", "1 2 0.0", 21, "one kind"),
+            ("2 1 1.2", "2 2 1.2", 20, "above the header"),
+            ("units = lj", "units=real,", 1, "`real`"),
+            ("1 2.0", "", 10, "empty"),
+            ("1 2.0", "1 2.0\n1 5", 13, "mass `5`"),
             ("2 1 1.2", "1 1 1.2", 21, "already given on line 20"),
             ("Velocities", "Bonds", 24, "`Bonds`"),
             ("7 0.0 -0.25", "8 0.0 -0.25", 28, "atom 8"),
@@ -110,6 +114,8 @@ fn an_xyz_file_with_what_is_not_supported_is_refused() {
             ("velo:R:3:masses", "momenta:R:3:weight", 2, "masses"),
             ("Ar  1.2", "Kr  1.2", 4, "one kind"),
             ("1.2", "1,2", 4, "`1,2`"),
+            ("velo:R:3", "vx:R:1:vy:R:1:vz:R:1", 2, "velo:R:3"),
+            ("velo:R:3", "Z:I:1:other:R:2", 4, "one kind"),
         ],
     );
 }
@@ -143,8 +149,21 @@ fn a_trajectory_reads_back_as_its_last_frame() {
     let mut trajectory = Vec::new();
     let frames = [0, 20].map(|steps| after(steps, &melt(108), Settings::default()).snapshot());
     for (system, forces) in &frames {
-        write_frame(&mut trajectory, system, forces, 0).unwrap();
+        write_frame(&mut trajectory, system, forces, 0, 1.5).unwrap();
     }
     let input = read(&trajectory, None).unwrap();
+    assert_eq!(input.cutoff, Some(1.5));
     assert_eq!((input.frames, &input.system), (2, &frames[1].0));
+}
+
+#[test]
+fn other_programs_spellings_give_the_same_system() {
+    for (text, old, new) in [
+        (XYZ, "6 0 0 0 7", "6 0 0 3.67e-16 7"),
+        (XYZ, "Origin", "pbc=[T, T, T] Origin"),
+        (DATA, "# atomic", "# 3 argon atoms"),
+        (DATA, "units = lj", "units = lj, timestep = 0"),
+    ] {
+        assert_eq!(input(&text.replace(old, new)), input(text), "{new}");
+    }
 }

@@ -150,7 +150,7 @@ fn ase_reads_a_trajectory_and_writes_one_that_we_read() {
     let mut trajectory = Vec::new();
     let frames = [0, 10].map(|steps| after(steps, &melt(108), Settings::default()).snapshot());
     for (system, forces) in &frames {
-        write_frame(&mut trajectory, system, forces, 0).unwrap();
+        write_frame(&mut trajectory, system, forces, 0, 1.5).unwrap();
     }
     fs::write(folder.path().join("ours.xyz"), trajectory).unwrap();
     succeed(

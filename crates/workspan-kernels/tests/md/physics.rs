@@ -227,3 +227,13 @@ fn a_box_that_would_swallow_digits_is_refused() {
     let refusal = Simulation::new(system, Settings::default()).err();
     assert_eq!(refusal, Some(Error::BoxTooLarge(1e30)));
 }
+
+#[test]
+fn an_unreal_position_or_velocity_is_refused() {
+    let (mut far, mut fast) = (melt(108), melt(108));
+    (far.positions[4][0], fast.velocities[4][0]) = (1e20, 1e200);
+    for system in [far, fast] {
+        let refusal = Simulation::new(system, Settings::default()).err();
+        assert!(matches!(refusal, Some(Error::OutOfRange { atom: 5, .. })));
+    }
+}

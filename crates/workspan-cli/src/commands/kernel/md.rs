@@ -181,9 +181,15 @@ impl<'a> Trajectory<'a> {
     /// Each frame is flushed, so that a run that blows up leaves those that led to it.
     fn append(&mut self, simulation: &Simulation) -> anyhow::Result<()> {
         let (system, forces) = simulation.snapshot();
-        files::write_frame(&mut self.file, &system, &forces, simulation.thermo().step)
-            .and_then(|()| self.file.flush())
-            .with_context(|| format!("cannot write {}", self.path.display()))
+        files::write_frame(
+            &mut self.file,
+            &system,
+            &forces,
+            simulation.thermo().step,
+            simulation.cutoff(),
+        )
+        .and_then(|()| self.file.flush())
+        .with_context(|| format!("cannot write {}", self.path.display()))
     }
 }
 

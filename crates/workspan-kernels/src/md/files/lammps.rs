@@ -1,16 +1,22 @@
 //! LAMMPS data files of the atomic style, as `write_data` writes them and `read_data` reads them.
 
-use super::{Input, Line, ReadError, quoted};
+use super::{Input, Line, ReadError, is_upright, quoted};
 use crate::md::{System, Vector, by_axis};
+
+const OTHER_STYLES: &str = "angle body bond charge dipole dpd edpd electron ellipsoid full hybrid \
+    line mdpd molecular peri sph sphere spin template tri";
 
 pub(super) fn read<'a>(
     title: Line<'a>,
     lines: impl Iterator<Item = Line<'a>>,
 ) -> Result<Input, ReadError> {
-    let units = title
-        .text
-        .split_once("units =")
-        .and_then(|(_, rest)| rest.split_whitespace().next());
+    let units = (title.text.split_once("units"))
+        .and_then(|(_, rest)| rest.trim_start().strip_prefix('='))
+        .and_then(|rest| {
+            rest.trim_start()
+                .split(|c: char| !c.is_alphanumeric())
+                .next()
+        });
     if let Some(units) = units.filter(|units| *units != "lj") {
         let units = quoted(units);
         return title.refuse(format!(
@@ -19,17 +25,25 @@ pub(super) fn read<'a>(
     }
     let mut data = Data::default();
     let mut section = Section::Header;
+    let mut bare_heading = None;
+    let check_not_bare = |heading: Option<Line<'_>>| {
+        heading.map_or(Ok(()), |line| {
+            line.refuse("the section is empty; is the file cut short?")
+        })
+    };
     for line in lines {
         let (text, comment) = line.text.split_once('#').unwrap_or((line.text, ""));
         let line = Line { text, ..line };
         let words = line.words();
         match words.first() {
-            None => {}
+            None => continue,
             Some(word) if word.starts_with(char::is_alphabetic) => {
                 if data.count.is_none() {
                     break;
                 }
                 section = Section::named(line, comment.split_whitespace().next())?;
+                check_not_bare(bare_heading.replace(line))?;
+                continue;
             }
             Some(_) => match section {
                 Section::Header => data.header(line, &words)?,
@@ -39,7 +53,9 @@ pub(super) fn read<'a>(
                 Section::Coefficients { types } => data.coefficients(line, &words, types)?,
             },
         }
+        bare_heading = None;
     }
+    check_not_bare(bare_heading)?;
     data.finish(title)
 }
 
@@ -59,6 +75,10 @@ impl Section {
     /// `style` is the first word of the comment, where `write_data` names the style in use.
     fn named(line: Line<'_>, style: Option<&str>) -> Result<Self, ReadError> {
         let (section, supported) = match line.words()[..] {
+            // Other programs put any remark here. The count of columns guards against the rest.
+            ["Atoms"] if style.is_none_or(|word| !OTHER_STYLES.split(' ').any(|it| it == word)) => {
+                return Ok(Self::Atoms);
+            }
             ["Atoms"] => (Self::Atoms, "atomic"),
             ["Velocities"] => return Ok(Self::Velocities),
             ["Masses"] => return Ok(Self::Masses),
@@ -95,6 +115,7 @@ struct Entry {
 struct Data<'a> {
     count: Option<(Line<'a>, u64)>,
     bounds: [Option<(f64, f64)>; 3],
+    types: Option<u64>,
     atom_type: Option<u64>,
     cutoff: Option<f64>,
     masses: Vec<Line<'a>>,
@@ -107,10 +128,11 @@ impl<'a> Data<'a> {
         let bounds = |low, high| Ok::<_, ReadError>(Some((line.real(low)?, line.real(high)?)));
         match *words {
             [count, "atoms"] => self.count = Some((line, line.whole(count)?)),
+            [count, "atom", "types"] => self.types = Some(line.whole(count)?),
             [low, high, "xlo", "xhi"] => self.bounds[0] = bounds(low, high)?,
             [low, high, "ylo", "yhi"] => self.bounds[1] = bounds(low, high)?,
             [low, high, "zlo", "zhi"] => self.bounds[2] = bounds(low, high)?,
-            [_, _, _, "xy", "xz", "yz"] if line.vector(words)? == [0.0; 3] => {}
+            [_, _, _, "xy", "xz", "yz"] if is_upright(&line.vector(words)?) => {}
             [_, _, _, "xy", "xz", "yz"] | [_, _, _, "avec" | "bvec" | "cvec"] => {
                 return line.refuse_tilt();
             }
@@ -140,6 +162,9 @@ impl<'a> Data<'a> {
             ));
         }
         line.same_for_all("atom type", &mut self.atom_type, line.whole(words[1])?)?;
+        if self.types.is_some() && self.atom_type > self.types {
+            return line.refuse("the atom's type is above the header's count of `atom types`");
+        }
         self.positions.push(entry(line, words[0], &words[2..])?);
         Ok(())
     }
@@ -167,17 +192,18 @@ impl<'a> Data<'a> {
     }
 
     fn mass(&self) -> Result<f64, ReadError> {
+        let mut mass = None;
         for line in &self.masses {
-            let [atom_type, mass] = line.words()[..] else {
+            let [atom_type, word] = line.words()[..] else {
                 return line.refuse("expected `TYPE MASS`");
             };
             if Some(line.whole(atom_type)?) == self.atom_type {
-                return line.real(mass);
+                line.same_for_all("mass", &mut mass, line.real(word)?)?;
             }
         }
-        match self.masses.first() {
-            Some(line) => line.refuse("there is no mass for the atoms' type"),
-            None => Ok(1.0),
+        match (mass, self.masses.first()) {
+            (None, Some(line)) => line.refuse("there is no mass for the atoms' type"),
+            _ => Ok(mass.unwrap_or(1.0)),
         }
     }
 

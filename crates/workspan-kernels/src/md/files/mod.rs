@@ -127,6 +127,11 @@ impl<'a> Line<'a> {
     }
 }
 
+/// Whether a box's tilts are no more than the rounding of cos 90°.
+fn is_upright(tilts: &[f64]) -> bool {
+    tilts.iter().all(|tilt| tilt.abs() < 1e-12)
+}
+
 /// Text from the file, made short and safe to show.
 fn quoted(text: &str) -> String {
     let start: String = text.trim().chars().take(40).collect();

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Input, Line, ReadError, quoted};
+use super::{Input, Line, ReadError, is_upright, quoted};
 use crate::md::{System, Vector, scaled};
 
 /// Appends a frame of extended XYZ, with every digit, so that a run can continue from it.
@@ -11,12 +11,14 @@ pub fn write_frame(
     system: &System,
     forces: &[Vector],
     step: u64,
+    cutoff: f64,
 ) -> io::Result<()> {
     let ([a, b, c], [x, y, z]) = (system.sides, system.origin);
     writeln!(
         out,
         "{}\nLattice=\"{a:?} 0 0 0 {b:?} 0 0 0 {c:?}\" Origin=\"{x:?} {y:?} {z:?}\" \
-         Properties=species:S:1:pos:R:3:velo:R:3:forces:R:3:masses:R:1 pbc=\"T T T\" Timestep={step}",
+         Properties=species:S:1:pos:R:3:velo:R:3:forces:R:3:masses:R:1 pbc=\"T T T\" \
+         Cutoff={cutoff:?} Timestep={step}",
         forces.len()
     )?;
     for ((position, velocity), force) in system.positions.iter().zip(&system.velocities).zip(forces)
@@ -52,7 +54,8 @@ pub(super) fn read<'a>(
         );
         if last.len() <= atoms as usize {
             return header.refuse(format!(
-                "the frame should have a comment line and {atoms} atoms, but the file ends after {}",
+                "the frame should have a comment line and {atoms} atoms, but the file ends after {} \
+                 (if this is a LAMMPS data file, its title must not be a bare number)",
                 last.len().saturating_sub(1)
             ));
         }
@@ -60,7 +63,9 @@ pub(super) fn read<'a>(
     }
     Ok(Input {
         system: frame(last[0], &last[1..], sides)?,
-        cutoff: None,
+        cutoff: value(last[0], "cutoff")
+            .map(|it| it.real(it.text))
+            .transpose()?,
         frames,
     })
 }
@@ -81,7 +86,7 @@ fn frame(
     }
     let columns = columns(comment)?;
     let width: usize = columns.iter().map(|column| column.1).sum();
-    let (mut species, mut mass) = (None, None);
+    let (mut species, mut mass, mut kinds) = (None, None, vec![None; columns.len()]);
     for line in atoms {
         let words = line.words();
         if words.len() != width {
@@ -92,9 +97,10 @@ fn frame(
             ));
         }
         let (mut words, mut velocity, mut momentum) = (&words[..], [0.0; 3], None);
-        for &(column, width) in &columns {
+        for (&(column, width), kind) in columns.iter().zip(&mut kinds) {
             match column {
                 Column::Species => line.same_for_all("species", &mut species, words[0])?,
+                Column::Kind => line.same_for_all("type", kind, words[0])?,
                 Column::Position => system.positions.push(line.vector(words)?),
                 Column::Velocity => velocity = line.vector(words)?,
                 Column::Momentum => momentum = Some(line.vector(words)?),
@@ -120,7 +126,14 @@ fn frame(
 /// The box from `Lattice="…"`, or from lumol's `cell: A B C`.
 fn box_sides(comment: Line<'_>) -> Result<Option<Vector>, ReadError> {
     let is_true = |word: &&str| ["t", "true", "1"].contains(&&*word.to_ascii_lowercase());
-    if value(comment, "pbc").is_some_and(|pbc| !pbc.words().iter().all(is_true)) {
+    let is_periodic = |pbc: Line<'_>| {
+        let mut words = pbc
+            .text
+            .split([' ', '\t', ','])
+            .filter(|word| !word.is_empty());
+        words.all(|word| is_true(&word))
+    };
+    if !value(comment, "pbc").is_none_or(is_periodic) {
         return comment
             .refuse("pbc is not \"T T T\"; only a box periodic on all axes is supported");
     }
@@ -129,7 +142,9 @@ fn box_sides(comment: Line<'_>) -> Result<Option<Vector>, ReadError> {
     };
     if let Some(lattice) = value(comment, "lattice") {
         return match numbers(lattice)?[..] {
-            [a, 0.0, 0.0, 0.0, b, 0.0, 0.0, 0.0, c] => Ok(Some([a, b, c])),
+            [a, ab, ac, ba, b, bc, ca, cb, c] if is_upright(&[ab, ac, ba, bc, ca, cb]) => {
+                Ok(Some([a, b, c]))
+            }
             [_, _, _, _, _, _, _, _, _] => comment.refuse_tilt(),
             _ => comment.refuse("Lattice needs nine numbers between double quotes"),
         };
@@ -147,6 +162,8 @@ fn box_sides(comment: Line<'_>) -> Result<Option<Vector>, ReadError> {
 #[derive(Clone, Copy, PartialEq)]
 enum Column {
     Species,
+    /// Any other way to tell kinds of atom apart.
+    Kind,
     Position,
     Velocity,
     Momentum,
@@ -169,13 +186,21 @@ fn columns(comment: Line<'_>) -> Result<Vec<(Column, usize)>, ReadError> {
     for group in fields.chunks(3) {
         let width = group.get(2).and_then(|width| width.parse::<u16>().ok());
         let column = match (&*group[0].to_ascii_lowercase(), width) {
-            ("species" | "element" | "type", Some(1)) => Column::Species,
+            ("species" | "element", Some(1)) => Column::Species,
+            ("type" | "z" | "numbers" | "atom_types", Some(1)) => Column::Kind,
             ("pos", Some(3)) => Column::Position,
             ("velo" | "vel" | "velocity" | "velocities", Some(3)) => Column::Velocity,
             ("momenta", Some(3)) => Column::Momentum,
             ("mass" | "masses", Some(1)) => Column::Mass,
             ("q" | "charge" | "charges" | "initial_charges", Some(1)) => Column::Charge,
             ("move_mask", _) => return comment.refuse("fixed atoms (move_mask) are not supported"),
+            (
+                "vx" | "vy" | "vz" | "velo" | "vel" | "velocity" | "velocities" | "momenta"
+                | "mass" | "masses",
+                _,
+            ) => {
+                return comment.refuse("write velocities as velo:R:3, and masses as masses:R:1");
+            }
             (_, Some(_)) => Column::Other,
             (_, None) => return malformed(),
         };
@@ -192,15 +217,18 @@ fn columns(comment: Line<'_>) -> Result<Vec<(Column, usize)>, ReadError> {
     Ok(columns)
 }
 
-/// The value of `key=value` or `key="several words"`, whatever the case of the key.
+/// The value of `key=value`, `key="a b"` or `key=[a, b]`, whatever the case of the key.
 fn value<'a>(comment: Line<'a>, key: &str) -> Option<Line<'a>> {
     let mut rest = comment.text;
     loop {
         let (before, after) = rest.split_once('=')?;
         let after = after.trim_start();
         let text;
-        (text, rest) = match after.strip_prefix('"') {
-            Some(inside) => inside.split_once('"').unwrap_or((inside, "")),
+        (text, rest) = match after.strip_prefix(['"', '[']) {
+            Some(inside) => {
+                let end = if after.starts_with('[') { ']' } else { '"' };
+                inside.split_once(end).unwrap_or((inside, ""))
+            }
             None => after.split_once(char::is_whitespace).unwrap_or((after, "")),
         };
         if before
