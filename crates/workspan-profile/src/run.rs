@@ -81,6 +81,15 @@ pub fn record(
     if programs.len() > 1 {
         return Err(Error::SeveralProcesses(programs));
     }
+    // A timed run cannot tell the copies of a program apart, and takes the longest.
+    let outlasts = |a: &Trace, b: &Trace| a.program == b.program && a.wall() > b.wall();
+    if (traces.iter()).any(|copy| copy.is_parallel() && traces.iter().any(|t| outlasts(t, copy))) {
+        return Err(Error::Refused(
+            "the command ran its program twice, and the longer run had no parallel code; profile \
+             the other by itself"
+                .into(),
+        ));
+    }
     let chosen = (traces.into_iter()).max_by_key(|t| (t.is_parallel(), t.wall().0.to_bits()));
     let mut trace = chosen.ok_or(Error::NotLinked)?;
     let mut recording = trace.profile.recordings.pop().ok_or(Error::NotLinked)?;
