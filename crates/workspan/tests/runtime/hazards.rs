@@ -7,7 +7,7 @@ use std::thread;
 
 use workspan::{Mode, Serial, is_aborted, join, scope, with_reducer};
 
-use crate::support::{Count, every_policy, fail, on, panic_of, stolen};
+use crate::support::{Count, fail, on, panic_of, stolen};
 
 fn in_reducer(body: impl FnOnce()) {
     with_reducer(|| (), |(), ()| (), |_| body());
@@ -66,7 +66,13 @@ fn later_payloads_may_panic_when_they_are_dropped() {
 
 #[test]
 fn an_inner_sync_does_not_wait_for_an_outer_scopes_task() {
-    for pool in every_policy(4) {
+    // A waiter that runs anything may take that very task, so only the default is held to this.
+    for caller in [workspan::Caller::Works, workspan::Caller::Blocks] {
+        let pool = workspan::Pool::builder()
+            .workers(4)
+            .caller(caller)
+            .build()
+            .unwrap();
         let after = Count::default();
         pool.install(|| {
             scope(|s| {
