@@ -139,10 +139,27 @@ pub fn peak_memory(id: u32) -> Option<u64> {
 
 /// Whether a process started with `assignment`, as `NAME=value`, in its environment.
 pub fn has_variable(id: u32, assignment: &str) -> bool {
-    let environment = fs::read(format!("/proc/{id}/environ")).unwrap_or_default();
-    environment
+    environment(id)
         .split(|&byte| byte == 0)
         .any(|entry| entry == assignment.as_bytes())
+}
+
+/// A process's environment. It reads as empty or cut short during `exec`, which is just where a
+/// daemon may be when its parent exits, so that is waited out.
+fn environment(id: u32) -> Vec<u8> {
+    // The wait has an end, because an environment can really be empty.
+    const ATTEMPTS: u32 = 100;
+    // Zombies and kernel threads have no program, and will get no environment.
+    let has_program = || fs::read_link(format!("/proc/{id}/exe")).is_ok();
+    let mut environment = Vec::new();
+    for _ in 0..ATTEMPTS {
+        environment = fs::read(format!("/proc/{id}/environ")).unwrap_or_default();
+        if environment.ends_with(&[0]) || !has_program() {
+            break;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    environment
 }
 
 /// Gives the disk space of `range` back, where the file system can.
