@@ -133,6 +133,12 @@ pub(super) struct Benchmarks<'a> {
 }
 
 impl Metrics {
+    /// The factor of its time that a control run puts down to the machine. It is 1 without one.
+    pub(super) fn machine_allowance(&self) -> f64 {
+        self.control_slowdown
+            .map_or(1.0, |slowdown| slowdown.value.max(1.0))
+    }
+
     /// All but `karp_flatt`, which may need the curve's fit.
     pub(super) fn new(sample: &Sample, against: &Benchmarks<'_>, setting: Setting<'_>) -> Self {
         let Sample {

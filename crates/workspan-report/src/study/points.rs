@@ -33,27 +33,12 @@ pub(super) fn brief(curves: &[NamedCurve<'_>]) -> Vec<Section> {
                 "±",
                 rows.metric(|metrics| metrics.time.relative_error().map(Cell::Percent)),
             )
-            .column(
-                rows.speedup_heading(),
-                rows.estimate(|metrics| Some(metrics.speedup), Cell::Factor, value),
-            )
-            .column(
-                "Efficiency",
-                rows.estimate(|metrics| Some(metrics.efficiency), Cell::Percent, value),
-            )
+            .column(rows.speedup_heading(), rows.speedup(value))
+            .column("Efficiency", rows.efficiency())
             .column("Note", rows.each(|_, point| note(point)))
-            .column(
-                "Absolute speedup",
-                rows.estimate(|metrics| metrics.absolute_speedup, Cell::Factor, value),
-            )
-            .column(
-                "Per doubling",
-                rows.estimate(|metrics| metrics.doubling_efficiency, Cell::Percent, value),
-            )
-            .column(
-                "Karp-Flatt",
-                rows.estimate(|metrics| metrics.karp_flatt, Cell::Percent, value),
-            )
+            .column("Absolute speedup", rows.absolute_speedup())
+            .column("Per doubling", rows.per_doubling())
+            .column("Karp-Flatt", rows.karp_flatt())
             .column("Runs", rows.each(|_, point| point.runs.map(Cell::from)));
         Section::new(&named.name)
             .with(table)
@@ -89,30 +74,12 @@ pub(super) fn full(curves: &[NamedCurve<'_>]) -> Section {
         .column("Time interval", rows.times(interval))
         .column("Rate", rows.rates(value))
         .column("Rate interval", rows.rates(interval))
-        .column(
-            rows.speedup_heading(),
-            rows.estimate(|metrics| Some(metrics.speedup), Cell::Factor, value),
-        )
-        .column(
-            "Speedup interval",
-            rows.estimate(|metrics| Some(metrics.speedup), Cell::Factor, interval),
-        )
-        .column(
-            "Absolute speedup",
-            rows.estimate(|metrics| metrics.absolute_speedup, Cell::Factor, value),
-        )
-        .column(
-            "Efficiency",
-            rows.estimate(|metrics| Some(metrics.efficiency), Cell::Percent, value),
-        )
-        .column(
-            "Per doubling",
-            rows.estimate(|metrics| metrics.doubling_efficiency, Cell::Percent, value),
-        )
-        .column(
-            "Karp-Flatt",
-            rows.estimate(|metrics| metrics.karp_flatt, Cell::Percent, value),
-        )
+        .column(rows.speedup_heading(), rows.speedup(value))
+        .column("Speedup interval", rows.speedup(interval))
+        .column("Absolute speedup", rows.absolute_speedup())
+        .column("Efficiency", rows.efficiency())
+        .column("Per doubling", rows.per_doubling())
+        .column("Karp-Flatt", rows.karp_flatt())
         .column("Note", rows.each(|_, point| note(point)));
     let throughput = rows.each(|named, point| {
         let throughput = point
@@ -284,6 +251,26 @@ impl<'a> Rows<'a> {
                 .filter(|_| named.series.measure != Measure::Time)?;
             part(metrics.throughput?, Cell::Number)
         })
+    }
+
+    fn speedup(&self, part: Part) -> Vec<Option<Cell>> {
+        self.estimate(|metrics| Some(metrics.speedup), Cell::Factor, part)
+    }
+
+    fn efficiency(&self) -> Vec<Option<Cell>> {
+        self.estimate(|metrics| Some(metrics.efficiency), Cell::Percent, value)
+    }
+
+    fn absolute_speedup(&self) -> Vec<Option<Cell>> {
+        self.estimate(|metrics| metrics.absolute_speedup, Cell::Factor, value)
+    }
+
+    fn per_doubling(&self) -> Vec<Option<Cell>> {
+        self.estimate(|metrics| metrics.doubling_efficiency, Cell::Percent, value)
+    }
+
+    fn karp_flatt(&self) -> Vec<Option<Cell>> {
+        self.estimate(|metrics| metrics.karp_flatt, Cell::Percent, value)
     }
 
     fn speedup_heading(&self) -> &'static str {

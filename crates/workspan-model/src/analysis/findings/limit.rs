@@ -113,10 +113,7 @@ impl Case<'_> {
     /// At the last count, as a share of what the machine can give.
     fn efficiency(&self) -> f64 {
         self.curve.at(self.last.workers).map_or(0.0, |metrics| {
-            metrics.efficiency.value
-                * metrics
-                    .control_slowdown
-                    .map_or(1.0, |slowdown| slowdown.value.max(1.0))
+            metrics.efficiency.value * metrics.machine_allowance()
         })
     }
 

@@ -31,10 +31,7 @@ pub(super) fn fractions(curve: &Curve, setting: Setting<'_>) -> Vec<Fraction> {
             Scaling::Strong => laws::karp_flatt(speedup, growth),
             Scaling::Weak { .. } => Some((growth - speedup) / (growth - 1.0)),
         };
-        let speedup = metrics.speedup.value
-            * metrics
-                .control_slowdown
-                .map_or(1.0, |slowdown| slowdown.value.max(1.0));
+        let speedup = metrics.speedup.value * metrics.machine_allowance();
         let error = metrics
             .speedup
             .standard_error()
