@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub use workspan_trace::{adapter as trace, is_recording};
 
 use crate::Scope;
-use crate::join::{Site, join_on};
+use crate::join::{Site, join_or};
 use crate::scheduler::{Scheduler, local};
 
 /// The most workers that a pool may have.
@@ -122,9 +122,8 @@ where
     B: FnOnce() -> RB + Send,
     RB: Send,
 {
-    // SAFETY: the handle stays in this call.
-    match unsafe { local::hosted_deque() } {
-        Some(deque) => join_on(deque, a, b),
+    match worker_id() {
+        Some(_) => join_or(a, b, |_, _| unreachable!("a hosted worker is not recorded")),
         None => outside(a, b),
     }
 }

@@ -3,10 +3,8 @@
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
 
-use crate::scheduler::deque::Owner;
-use crate::scheduler::job::{Fork, Job};
-use crate::scheduler::local;
-use crate::scheduler::worker::{Mark, push_fork, reclaim_fork, settle_fork};
+use crate::scheduler::job::Fork;
+use crate::scheduler::worker::{offer_fork, push_fork, reclaim_fork};
 use crate::{Mode, Parallel, pool};
 
 /// A line of the user's program, for the profiler.
@@ -44,11 +42,8 @@ where
     if !Parallel::PARALLEL {
         return (a(), b());
     }
-    // SAFETY: the handle stays in this call.
-    match unsafe { local::deque() } {
-        Some(deque) => join_on(deque, a, b),
-        None => join_from_outside(Location::caller(), a, b),
-    }
+    let site = Location::caller();
+    join_or(a, b, move |a, b| join_from_outside(site, a, b))
 }
 
 /// As [`join`], for the halves of the loop at `site`: a profile does not blame its grain on the user.
@@ -64,21 +59,24 @@ pub(crate) fn split<RA: Send, RB: Send>(
     join(a, b)
 }
 
+/// Joins on this thread's worker. If it has none, or a recorded one, it calls `outside`.
 #[inline(always)]
-pub(crate) fn join_on<RA, RB: Send>(
-    deque: Owner<'_, Job>,
-    a: impl FnOnce() -> RA,
-    b: impl FnOnce() -> RB + Send,
-) -> (RA, RB) {
+pub(crate) fn join_or<A, B, RA, RB>(a: A, b: B, outside: impl FnOnce(A, B) -> (RA, RB)) -> (RA, RB)
+where
+    A: FnOnce() -> RA,
+    B: FnOnce() -> RB + Send,
+    RB: Send,
+{
     let fork = Fork::new(b);
-    // SAFETY: `run_both` reclaims it.
-    let (place, unsettled) = push_fork(deque, unsafe { fork.pending() });
-    if unsettled {
+    // SAFETY: both branches reclaim it.
+    let job = unsafe { fork.pending() };
+    // SAFETY: it has just been made.
+    if !unsafe { push_fork(job) } {
         // SAFETY: it has just been pushed.
-        return unsafe { settle_and_run_both(a, &fork, place) };
+        return unsafe { offer_and_run_both(a, &fork, outside) };
     }
     // SAFETY: likewise.
-    unsafe { run_both(a, &fork, place) }
+    unsafe { run_both(a, &fork) }
 }
 
 /// It does not rejoin the fast path, which would then have to keep `a` safe across a call.
@@ -87,15 +85,19 @@ pub(crate) fn join_on<RA, RB: Send>(
 /// As for [`finish`].
 #[cold]
 #[inline(never)]
-unsafe fn settle_and_run_both<RA, F: FnOnce() -> R + Send, R: Send>(
-    a: impl FnOnce() -> RA,
-    fork: &Fork<F, R>,
-    place: Mark,
-) -> (RA, R) {
-    // SAFETY: it is reclaimed below.
-    settle_fork(unsafe { fork.pending() });
-    // SAFETY: the caller's promise.
-    unsafe { run_both(a, fork, place) }
+unsafe fn offer_and_run_both<A: FnOnce() -> RA, B: FnOnce() -> RB + Send, RA, RB: Send>(
+    a: A,
+    fork: &Fork<B, RB>,
+    outside: impl FnOnce(A, B) -> (RA, RB),
+) -> (RA, RB) {
+    // SAFETY: it is reclaimed below, unless the push is undone.
+    if offer_fork(unsafe { fork.pending() }) {
+        // SAFETY: the caller's promise.
+        unsafe { run_both(a, fork) }
+    } else {
+        // SAFETY: nobody else has seen it.
+        outside(a, unsafe { fork.take_body() })
+    }
 }
 
 /// # Safety
@@ -104,24 +106,23 @@ unsafe fn settle_and_run_both<RA, F: FnOnce() -> R + Send, R: Send>(
 unsafe fn run_both<RA, F: FnOnce() -> R + Send, R: Send>(
     a: impl FnOnce() -> RA,
     fork: &Fork<F, R>,
-    place: Mark,
 ) -> (RA, R) {
     match catch_unwind(AssertUnwindSafe(a)) {
         // SAFETY: joins inside `a` have reclaimed their own forks.
-        Ok(first) => (first, unsafe { finish(fork, place) }),
+        Ok(first) => (first, unsafe { finish(fork) }),
         // SAFETY: likewise.
-        Err(panic) => unsafe { finish_and_unwind(fork, place, panic) },
+        Err(panic) => unsafe { finish_and_unwind(fork, panic) },
     }
 }
 
 /// # Safety
-/// `fork` is the innermost fork that this thread has pushed and not yet finished, at `place`.
+/// `fork` is the innermost fork that this thread has pushed and not yet finished.
 #[inline(always)]
-unsafe fn finish<F: FnOnce() -> R + Send, R: Send>(fork: &Fork<F, R>, place: Mark) -> R {
+unsafe fn finish<F: FnOnce() -> R + Send, R: Send>(fork: &Fork<F, R>) -> R {
     // SAFETY: it is reclaimed on the next line.
     let job = unsafe { fork.pending() };
     // SAFETY: the caller's promise.
-    if unsafe { reclaim_fork(job, place) } {
+    if unsafe { reclaim_fork(job) } {
         // SAFETY: nobody else has it.
         unsafe { fork.take_body()() }
     } else {
@@ -136,13 +137,10 @@ unsafe fn finish<F: FnOnce() -> R + Send, R: Send>(fork: &Fork<F, R>, place: Mar
 #[inline(never)]
 unsafe fn finish_and_unwind<F: FnOnce() -> R + Send, R: Send>(
     fork: &Fork<F, R>,
-    place: Mark,
     panic: Box<dyn Any + Send>,
 ) -> ! {
     // SAFETY: the caller's promise.
-    drop(catch_unwind(AssertUnwindSafe(|| unsafe {
-        finish(fork, place)
-    })));
+    drop(catch_unwind(AssertUnwindSafe(|| unsafe { finish(fork) })));
     resume_unwind(panic)
 }
 
@@ -156,10 +154,6 @@ fn join_from_outside<RA: Send, RB: Send>(
     if !cfg!(workspan_no_probe) && workspan_trace::is_recording() {
         return workspan_trace::join(site, a, b);
     }
-    // SAFETY: the handle stays in this call.
-    pool::enter(|_| match unsafe { local::deque() } {
-        Some(deque) => join_on(deque, a, b),
-        // The recording ended while this thread was in it.
-        None => workspan_trace::join(site, a, b),
-    })
+    // A recorded worker is left outside if the recording ended while this thread was in it.
+    pool::enter(|_| join_or(a, b, |a, b| workspan_trace::join(site, a, b)))
 }

@@ -1,9 +1,9 @@
 //! The THE deque of Frigo, Leiserson and Randall ("The implementation of the Cilk-5 multithreaded
-//! language", 1998), on a growing buffer, with a private part that needs no fence.
+//! language", 1998), on a growing buffer. Most forks never reach it: they stay in a [`Private`] list.
 //!
 //! ```text
-//!          head            split               tail
-//!  stolen   |    public      |     private       |   free
+//!          head             tail
+//!  stolen   |     public     |  ...  the private list
 //! ```
 //!
 //! # No entry is taken twice
@@ -12,35 +12,28 @@
 //! one sees the other. An owner that sees a thief waits for the lock, which every thief holds, and
 //! looks again. The buffer is replaced under that lock too, so no thief reads a stale one.
 //!
-//! Thieves stop at `split`, so above it the owner skips the fence and never reads `head`. A starved
-//! thief raises `split` itself. That is the same race, on `tail` and `split`, and it is settled by
-//! [`barrier::heavy`] against [`barrier::light`]. Without them, every entry is public.
-//!
-//! # Nothing lies above a private entry when its join ends
-//! A scope's task may outlive the join that spawned it, so it is always public, and `split` never
-//! falls below it or below `head`. A join whose entry is still private thus knows, without
-//! looking, that the entry is the newest.
+//! # Private entries are the newest
+//! The owner publishes its list before it does anything at the tail. So a thief that has stopped the
+//! owner, and finds entries in the list, has the tail to itself and may publish them there.
 //!
 //! # The gate
 //! A push that reaches `gate` must [`settle`](Owner::settle). An open gate marks the buffer's end. It
-//! is shut (0) while fewer than [`WINDOW`] entries wait, and by every steal, so that one comparison
-//! covers growing, publishing and waking.
+//! is shut (0) while no entry waits, and by every steal, so that one comparison
+//! covers growing and waking.
 
 use std::cell::Cell;
 use std::marker::PhantomData;
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
 
 use super::barrier;
+use super::private::{Private, Unpublished};
 use super::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use super::sync::atomic::{AtomicPtr, AtomicU64, fence};
 use super::sync::{Mutex, MutexGuard, Padded, lock};
 
-/// How many of the oldest entries the owner keeps public, and announces as it pushes them.
-const WINDOW: u64 = if cfg!(loom) { 1 } else { 2 };
 const FIRST_CAPACITY: u64 = if cfg!(loom) { 4 } else { 256 };
 /// The index of the first entry. It is not 0, because a pop of an empty deque steps below `head`.
 const START: u64 = 1;
-const ALL_PUBLIC: u64 = u64::MAX;
 const SHUT: u64 = 0;
 
 /// The slots from index `first` on. Indices never wrap.
@@ -66,14 +59,15 @@ impl<T> Buffer<T> {
 }
 
 #[repr(C)]
-pub(crate) struct Deque<T> {
+pub(super) struct Deque<T> {
     /// Written by the owner, always with `Release`, for the `Acquire` in [`Claim::reach`].
     tail: AtomicU64,
     /// Opened by the owner; shut by anyone.
     gate: AtomicU64,
-    /// Written under the lock. Thieves only raise it, and never to `ALL_PUBLIC`.
-    split: AtomicU64,
-    /// The owner's own copies of the buffer's origin, and of the index past its last slot.
+    /// The owner's list, while that may hold entries. The owner sets it, and it is cleared under the
+    /// lock, both with `Release`. The owner clears it before it leaves, or finds the deque empty.
+    private: AtomicPtr<Private<T>>,
+    /// For use without the lock: copies of the buffer's origin, and of the index past its last slot.
     origin: Cell<*const AtomicPtr<T>>,
     end: Cell<u64>,
     /// Written by thieves under the lock, with `Release`, for the `Acquire` in [`Owner::pop`].
@@ -81,7 +75,7 @@ pub(crate) struct Deque<T> {
     buffer: Mutex<Buffer<T>>,
 }
 
-// SAFETY: only `Owner` touches the cells, and its maker promises that there is one at a time.
+// SAFETY: only whoever has the tail touches the cells: the one `Owner`, or the thief that stopped it.
 unsafe impl<T> Sync for Deque<T> {}
 // SAFETY: `origin` is derived from the buffer, which moves with it.
 unsafe impl<T> Send for Deque<T> {}
@@ -103,7 +97,7 @@ impl<T> Deque<T> {
         Self {
             tail: AtomicU64::new(START),
             gate: AtomicU64::new(SHUT),
-            split: AtomicU64::new(ALL_PUBLIC),
+            private: AtomicPtr::default(),
             origin: Cell::new(buffer.origin()),
             end: Cell::new(START + FIRST_CAPACITY),
             head: Padded(AtomicU64::new(START)),
@@ -112,30 +106,35 @@ impl<T> Deque<T> {
     }
 
     /// # Safety
-    /// Until the handle and its copies are gone, no other thread may own the deque.
-    #[inline(always)]
-    pub(super) unsafe fn owner(&self) -> Owner<'_, T> {
-        Owner(self, PhantomData)
+    /// Until the handle and its copies are gone, no other thread may own the deque. `private` is this
+    /// thread's, and is [shared](Owner::share) before another deque gets it.
+    #[inline]
+    pub(super) unsafe fn owner<'a>(&'a self, private: &'a Private<T>) -> Owner<'a, T> {
+        Owner {
+            deque: self,
+            private,
+            stays_on_its_thread: PhantomData,
+        }
     }
 
-    /// How many entries there were a moment ago.
+    /// How many public entries there were a moment ago.
     pub(super) fn len(&self) -> u64 {
         (self.tail.load(Relaxed)).saturating_sub(self.head.load(Relaxed))
     }
 
     /// Claims the oldest entry, if there is one that this much effort reaches.
     pub(super) fn claim(&self, effort: Effort) -> Option<Claim<'_, T>> {
-        let buffer = match effort {
+        let may_force = || effort > Effort::Polite && !self.private.load(Relaxed).is_null();
+        let mut buffer = match effort {
             // Another thief's claim hides entries that it may yet give back.
             Effort::Thorough => lock(&self.buffer),
-            _ if self.len() == 0 => return None,
+            _ if self.len() == 0 && !may_force() => return None,
             _ => self.buffer.try_lock().ok()?,
         };
-        let (head, tail) = (self.head.load(Relaxed), self.tail.load(Relaxed));
-        let hidden = self.split.load(Relaxed) <= head;
-        if tail <= head || hidden && (effort == Effort::Polite || !self.force_split(tail)) {
+        if self.len() == 0 && !(may_force() && self.force(&mut buffer)) {
             return None;
         }
+        let head = self.head.load(Relaxed);
         let mut claim = Claim {
             deque: self,
             buffer,
@@ -146,15 +145,53 @@ impl<T> Deque<T> {
         (claim.reach(1) == 1).then_some(claim)
     }
 
-    /// Raises `split` behind the owner's back. The caller holds the lock.
-    fn force_split(&self, split: u64) -> bool {
-        let old = self.split.swap(split, Relaxed);
-        // Partner: the light barrier in `Owner::pop_private`.
-        let forced = barrier::heavy();
-        if !forced {
-            self.split.store(old, Relaxed);
+    /// The owner's list. It stays where it is while the lock is held.
+    fn private<'a>(&self, _locked: &'a Buffer<T>) -> Option<&'a Private<T>> {
+        // SAFETY: the owner takes the lock to clear the pointer, before the list goes.
+        unsafe { self.private.load(Acquire).as_ref() }
+    }
+
+    /// Publishes the private entries behind the owner's back. Returns false if there were none.
+    fn force(&self, buffer: &mut Buffer<T>) -> bool {
+        let stopped = (self.private(buffer)).filter(|it| !it.is_empty() && it.stop_owner());
+        // SAFETY: the owner has been stopped.
+        let entries = stopped.map(|private| unsafe { private.unpublished() });
+        entries.is_some_and(|entries| self.publish(entries, buffer))
+    }
+
+    /// Moves `entries` to the tail, and forgets their list. Returns false if there were none.
+    fn publish(&self, mut entries: Unpublished<T>, buffer: &mut Buffer<T>) -> bool {
+        let count = entries.count();
+        // With none, the owner may be at the tail.
+        if count > 0 {
+            let tail = self.tail.load(Relaxed);
+            if tail + count >= self.end.get() {
+                self.make_room(buffer, count);
+            }
+            let slots = (tail..tail + count).rev().map(|index| buffer.slot(index));
+            for (slot, entry) in slots.zip(std::iter::from_fn(|| entries.take())) {
+                slot.store(entry.as_ptr(), Relaxed);
+            }
+            self.tail.store(tail + count, Release);
         }
-        forced
+        // Partner: the `Acquire` in `Owner::share`.
+        self.private.store(ptr::null_mut(), Release);
+        count > 0
+    }
+
+    /// Moves the entries to the start of a buffer that holds twice as many as they and `more`.
+    #[cold]
+    fn make_room(&self, buffer: &mut Buffer<T>, more: u64) {
+        let (head, tail) = (self.head.load(Relaxed), self.tail.load(Relaxed));
+        let capacity = FIRST_CAPACITY.max(2 * (tail - head + more));
+        let moved = Buffer::new(head, capacity);
+        for index in head..tail {
+            (moved.slot(index)).store(buffer.slot(index).load(Relaxed), Relaxed);
+        }
+        *buffer = moved;
+        self.origin.set(buffer.origin());
+        self.end.set(head + capacity);
+        self.gate.store(SHUT, Relaxed);
     }
 }
 
@@ -175,7 +212,7 @@ impl<T> Claim<'_, T> {
         deque.head.store(self.head + count, Release);
         // Partners: the fences in `Owner::pop` and `Owner::settle`.
         fence(SeqCst);
-        let end = deque.tail.load(Acquire).min(deque.split.load(Relaxed));
+        let end = deque.tail.load(Acquire);
         self.claimed = end.saturating_sub(self.head).clamp(self.claimed, count);
         self.claimed
     }
@@ -186,11 +223,14 @@ impl<T> Claim<'_, T> {
         NonNull::new(self.buffer.slot(self.head + older).load(Relaxed)).expect("a pushed entry")
     }
 
-    /// Takes the oldest `count` entries for good.
-    pub(super) fn keep(mut self, count: u64) {
+    /// Takes the oldest `count` entries for good. Returns whether others may be left.
+    pub(super) fn keep(mut self, count: u64) -> bool {
         assert!(count <= self.claimed);
         self.kept = count;
         self.deque.gate.store(SHUT, Relaxed);
+        let private = self.deque.private(&self.buffer);
+        private.inspect(|it| it.set_open(false)).is_some()
+            || self.deque.tail.load(Relaxed) > self.head + count
     }
 }
 
@@ -201,7 +241,11 @@ impl<T> Drop for Claim<'_, T> {
 }
 
 /// The owner's end of a deque. It stays on its thread.
-pub(crate) struct Owner<'a, T>(&'a Deque<T>, PhantomData<*const ()>);
+pub(super) struct Owner<'a, T> {
+    deque: &'a Deque<T>,
+    private: &'a Private<T>,
+    stays_on_its_thread: PhantomData<*const ()>,
+}
 
 impl<T> Copy for Owner<'_, T> {}
 
@@ -211,119 +255,113 @@ impl<T> Clone for Owner<'_, T> {
     }
 }
 
-/// Whether a pushed entry may stay private.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Entry {
-    /// It will be popped by the function that pushed it.
-    Nested,
-    /// It may outlast that function.
-    Loose,
-}
-
 impl<'a, T> Owner<'a, T> {
     #[inline(always)]
     fn slot(self, index: u64) -> &'a AtomicPtr<T> {
-        // SAFETY: only this thread replaces the buffer, and it does so before `tail` reaches the end.
-        unsafe { &*self.0.origin.get().wrapping_add(index as usize) }
+        // SAFETY: whoever has the tail replaces the buffer, and does so before `tail` reaches the end.
+        unsafe { &*self.deque.origin.get().wrapping_add(index as usize) }
     }
 
-    /// The index of the next push.
+    /// The index of the next push. It publishes the private entries, which would come before that.
     #[inline(always)]
     pub(super) fn tail(self) -> u64 {
-        self.0.tail.load(Relaxed)
+        if !self.private.is_empty() {
+            self.share();
+        }
+        self.deque.tail.load(Relaxed)
     }
 
-    /// Returns the entry's index, and whether the caller must now [`settle`](Self::settle).
+    /// About how many entries wait, with all the private ones as one.
+    #[inline]
+    pub(super) fn backlog(self) -> u64 {
+        // SAFETY: this is the owner.
+        let private = unsafe { self.private.unpublished() };
+        self.deque.len() + u64::from(!private.is_empty())
+    }
+
+    /// Pushes a public entry. Returns whether it is the oldest, and should be announced.
     #[inline(always)]
     #[must_use]
-    pub(super) fn push(self, entry: NonNull<T>, kind: Entry) -> (u64, bool) {
-        let index = self.tail();
-        self.slot(index).store(entry.as_ptr(), Relaxed);
-        self.0.tail.store(index + 1, Release);
-        // Were the gate read first, a thread preempted in between could miss any number of steals.
-        std::sync::atomic::compiler_fence(SeqCst);
-        let unsettled = index + 1 >= self.0.gate.load(Relaxed)
-            || kind == Entry::Loose && self.0.split.load(Relaxed) != ALL_PUBLIC;
-        (index, unsettled)
+    pub(super) fn push(self, entry: NonNull<T>) -> bool {
+        self.append(self.tail(), entry);
+        self.is_at_gate() && self.settle()
     }
 
-    /// Completes a push: makes room for the next, and publishes what thieves should see. Returns
-    /// whether the entry is among the oldest, and should be announced.
+    #[inline(always)]
+    fn append(self, index: u64, entry: NonNull<T>) {
+        self.slot(index).store(entry.as_ptr(), Relaxed);
+        self.deque.tail.store(index + 1, Release);
+    }
+
+    #[inline(always)]
+    fn is_at_gate(self) -> bool {
+        // Were the gate read first, a thread preempted before its push could miss any number of steals.
+        std::sync::atomic::compiler_fence(SeqCst);
+        self.deque.tail.load(Relaxed) >= self.deque.gate.load(Relaxed)
+    }
+
+    /// Completes a push on a list that was shut, and opens the list, as a public entry now waits.
+    /// Returns whether the entry should be announced.
     #[inline]
-    pub(super) fn settle(self, kind: Entry) -> bool {
-        let (deque, tail) = (self.0, self.tail());
-        let private = kind == Entry::Nested && barrier::ready();
-        let split_for = |head: u64| match private {
-            true => (head + WINDOW).max(deque.split.load(Relaxed).min(tail - 1)),
-            false => ALL_PUBLIC,
-        };
+    #[must_use]
+    pub(super) fn offer(self) -> bool {
+        self.share();
+        let opens = barrier::ready();
+        if opens {
+            self.private.set_open(true);
+            (self.deque.private).store(ptr::from_ref(self.private).cast_mut(), Release);
+        }
+        (opens || self.is_at_gate()) && self.settle()
+    }
+
+    /// Publishes the private entries, shuts the list, and puts it out of the thieves' reach.
+    #[inline]
+    pub(super) fn share(self) {
+        let Self { deque, private, .. } = self;
+        private.set_open(false);
+        // SAFETY: this is the owner.
+        let mut entries = unsafe { private.unpublished() };
+        if !deque.private.load(Acquire).is_null() {
+            deque.publish(entries, &mut lock(&deque.buffer));
+        } else if let Some(entry) = entries.take() {
+            // Only the push or the pop that found the list shut can have left one.
+            self.append(deque.tail.load(Relaxed), entry);
+        }
+        private.clear();
+    }
+
+    /// Completes a push: makes room for the next, and finds out whether the entry is the oldest.
+    #[inline]
+    fn settle(self) -> bool {
+        let deque = self.deque;
+        let tail = deque.tail.load(Relaxed);
+        if tail >= deque.end.get() {
+            deque.make_room(&mut lock(&deque.buffer), 0);
+        }
         deque.gate.store(deque.end.get(), Relaxed);
         // Partners: the fence in `Claim::reach`, so that either we see a steal or it shuts the gate
-        // after this; and the one in `Sleep::lie_down`, so that we see a sleeper or it sees the entry.
+        // and the list after this; and the one in `Sleep::lie_down`, so that we see a sleeper or it
+        // sees the entry.
         fence(SeqCst);
-        let mut head = deque.head.load(Relaxed);
-        if split_for(head) != deque.split.load(Relaxed) || tail >= deque.end.get() {
-            let mut buffer = lock(&deque.buffer);
-            head = deque.head.load(Relaxed);
-            deque.split.store(split_for(head), Relaxed);
-            if tail >= deque.end.get() {
-                self.make_room(&mut buffer, head);
-            }
-            deque.gate.store(deque.end.get(), Relaxed);
-        }
-        if tail < head + WINDOW {
+        let head = deque.head.load(Relaxed);
+        if tail <= head {
             deque.gate.store(SHUT, Relaxed);
+            self.private.set_open(false);
         }
-        tail <= head + WINDOW
+        tail <= head + 1
     }
 
-    /// Moves the entries to the start of a buffer that has as many slots again.
-    #[cold]
-    fn make_room(self, buffer: &mut Buffer<T>, head: u64) {
-        let capacity = FIRST_CAPACITY.max(2 * (self.tail() - head));
-        let moved = Buffer::new(head, capacity);
-        for index in head..self.tail() {
-            (moved.slot(index)).store(buffer.slot(index).load(Relaxed), Relaxed);
-        }
-        *buffer = moved;
-        self.0.origin.set(buffer.origin());
-        self.0.end.set(head + capacity);
-    }
-
-    /// Pops the nested entry at `index` if it is private, and otherwise returns false. The caller
-    /// must then [`pop`](Self::pop).
-    ///
-    /// Computing the new tail from the old would chain every join to the one before, through memory.
-    #[inline(always)]
-    #[must_use]
-    pub(super) fn pop_private(self, index: u64) -> bool {
-        // A task above it, or a steal, has made it public.
-        if index < self.0.split.load(Relaxed) {
-            return false;
-        }
-        self.0.tail.store(index, Release);
-        // Partner: the heavy barrier in `Deque::force_split`.
-        barrier::light();
-        let private = index >= self.0.split.load(Relaxed);
-        if !private {
-            std::hint::cold_path();
-            self.0.tail.store(self.tail() + 1, Release);
-        }
-        private
-    }
-
-    /// The newest entry; `kind` is the one expected. Once this returns `None`, all that thieves did
-    /// under their claims is visible.
+    /// The newest entry. Once this returns `None`, all that thieves did under their claims is visible.
     #[inline]
-    pub(super) fn pop(self, kind: Entry) -> Option<NonNull<T>> {
-        let (deque, index) = (self.0, self.tail() - 1);
+    pub(super) fn pop(self) -> Option<NonNull<T>> {
+        let (deque, index) = (self.deque, self.tail() - 1);
         deque.tail.store(index, Release);
         // Partner: the fence in `Claim::reach`.
         fence(SeqCst);
         let head = deque.head.load(Acquire);
-        // After a public join, the next push moves `split` down again.
-        if index < head + WINDOW || kind == Entry::Nested && barrier::ready() {
+        if index <= head {
             deque.gate.store(SHUT, Relaxed);
+            self.share();
         }
         if head > index && self.lost(index) {
             return None;
@@ -333,10 +371,10 @@ impl<'a, T> Owner<'a, T> {
 
     #[cold]
     fn lost(self, index: u64) -> bool {
-        let _no_thieves = lock(&self.0.buffer);
-        let lost = self.0.head.load(Relaxed) > index;
+        let _no_thieves = lock(&self.deque.buffer);
+        let lost = self.deque.head.load(Relaxed) > index;
         if lost {
-            self.0.tail.store(index + 1, Release);
+            self.deque.tail.store(index + 1, Release);
         }
         lost
     }

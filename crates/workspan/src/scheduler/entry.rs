@@ -6,6 +6,7 @@
 //! becomes another pool's worker, and runs any job of its own pool while it waits.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::job::{Fork, Pending};
 use super::latch::{Latch, Parker};
@@ -15,13 +16,16 @@ use super::worker::Worker;
 use super::{Scheduler, Station};
 use crate::{Caller, Waiter};
 
+/// A call that ends this soon is not worth sleeping for: waking up would take as long again.
+const CALLER_SPIN: Duration = Duration::from_micros(15);
+
 impl Scheduler {
     /// Runs `action` on one of this scheduler's workers.
     #[inline]
     pub(crate) fn install<R: Send>(&self, action: impl FnOnce() -> R + Send) -> R {
         local::with_worker(|worker| match (worker, self.settings.caller) {
             (Some(worker), _) if worker.belongs_to(self) => action(),
-            (_, Caller::Works) if !worker.is_some_and(is_depended_on) => {
+            (_, Caller::Works) if !worker.is_some_and(Worker::has_blocked_callers) => {
                 self.lend_station(self.settings.workers, action)
             }
             _ => {
@@ -107,19 +111,19 @@ impl<'a> Guest<'a> {
     /// Returns once `latch`, which has this guest's parker, is open.
     pub(crate) fn wait(&self, latch: &Latch) {
         match self.worker {
-            Some(worker) if is_depended_on(worker) => {
+            Some(worker) if worker.has_blocked_callers() => {
                 worker.work_until_open(latch, Waiter::Anything)
             }
             Some(worker) => worker.wait(latch),
             None => {
+                let start = Instant::now();
+                while !cfg!(loom) && !latch.is_open() && start.elapsed() < CALLER_SPIN {
+                    std::thread::yield_now();
+                }
                 while !latch.is_open() {
                     latch.while_shut(|| self.parker.park());
                 }
             }
         }
     }
-}
-
-fn is_depended_on(worker: &Worker<'_>) -> bool {
-    worker.scheduler().settings.caller == Caller::Blocks
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::frame::Frame;
 use super::latch::{Latch, Parker};
 use super::local;
+use super::private::Linked;
 use super::sync::UnsafeCell;
 use super::views::{self, Views};
 
@@ -107,7 +108,7 @@ impl Pending {
 /// A closure that another thread may run. Making one writes only the header and the closure.
 #[repr(C)]
 pub(crate) struct Fork<F, R> {
-    job: Job,
+    job: Linked<Job>,
     /// Set up by [`Pending::detach`].
     latch: std::cell::UnsafeCell<MaybeUninit<Latch>>,
     /// Moved out by whoever takes the job.
@@ -125,10 +126,12 @@ impl<F: FnOnce() -> R + Send, R: Send> Fork<F, R> {
     #[inline(always)]
     pub(crate) fn new(body: F) -> Self {
         Self {
-            job: Job {
-                kind: &Self::KIND,
-                frame: local::frame(),
-            },
+            job: local::with_private(|private| {
+                private.link(Job {
+                    kind: &Self::KIND,
+                    frame: local::frame(),
+                })
+            }),
             latch: MaybeUninit::uninit().into(),
             body: UnsafeCell::new(MaybeUninit::new(body)),
             outcome: UnsafeCell::new(MaybeUninit::uninit()),
@@ -169,7 +172,7 @@ impl<F: FnOnce() -> R + Send, R: Send> Fork<F, R> {
         // SAFETY: `KIND` heads only this type, and the owner is waiting.
         let this = unsafe { job.cast::<Self>().as_ref() };
         // SAFETY: the owner's frame outlives its wait.
-        let frame = unsafe { Frame::new(this.job.frame, this.latch.get().cast()) };
+        let frame = unsafe { Frame::new(this.job.entry.frame, this.latch.get().cast()) };
         // SAFETY: a job is run once, by whoever took it.
         let body = unsafe { this.take_body() };
         let run = || local::in_frame(&frame, || catch_unwind(AssertUnwindSafe(body)));

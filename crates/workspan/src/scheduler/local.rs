@@ -4,55 +4,59 @@ use std::cell::Cell;
 use std::num::NonZeroUsize;
 use std::ptr;
 
-use super::deque::{Deque, Owner};
 use super::frame::Frame;
 use super::job::Job;
+use super::private::Private;
 use super::sync::thread_local;
 use super::worker::Worker;
 
 struct Local {
-    /// The worker's deque. It is also null while the profiler records, which sends every join down
-    /// the path for outside threads, so that the fast path needs no probe.
-    deque: Cell<*const Deque<Job>>,
+    /// It is shut on a thread that is no worker, and while the profiler records. That sends every
+    /// join down the slow path, so the fast one needs no other check and no probe.
+    private: Private<Job>,
     frame: Cell<*const Frame>,
     worker: Cell<*const Worker<'static>>,
-    /// `deque` if the worker is a hosted one, and otherwise null.
-    hosted_deque: Cell<*const Deque<Job>>,
+    /// `worker` if that is a hosted one, and otherwise null.
+    hosted: Cell<*const Worker<'static>>,
     /// The thread's place in a hosted pool. It is `worker` too, except while the profiler records.
     host: Cell<*const Worker<'static>>,
 }
 
-impl Local {
-    const fn new() -> Self {
-        Self {
-            deque: Cell::new(ptr::null()),
+/// A thread's first state. loom's atomics cannot be made in a constant.
+macro_rules! idle {
+    () => {
+        Local {
+            private: Private::new(),
             frame: Cell::new(ptr::null()),
             worker: Cell::new(ptr::null()),
-            hosted_deque: Cell::new(ptr::null()),
+            hosted: Cell::new(ptr::null()),
             host: Cell::new(ptr::null()),
         }
-    }
-
-    /// Makes `worker` the current one.
-    #[inline]
-    fn enter(&self, worker: Option<&Worker<'_>>) {
-        let deque = worker.filter(|it| !it.is_recorded());
-        let hosted = worker.filter(|it| it.is_hosted);
-        let [deque, hosted_deque] =
-            [deque, hosted].map(|it| it.map_or(ptr::null(), |it| &raw const it.station.deque));
-        self.deque.set(deque);
-        self.hosted_deque.set(hosted_deque);
-        (self.worker).set(worker.map_or(ptr::null(), |it| ptr::from_ref(it).cast()));
-        if hosted.is_some() {
-            self.host.set(self.worker.get());
-        }
-    }
+    };
 }
 
 #[cfg(not(loom))]
-thread_local!(static LOCAL: Local = const { Local::new() });
+thread_local!(static LOCAL: Local = const { idle!() });
 #[cfg(loom)]
-thread_local!(static LOCAL: Local = Local::new());
+thread_local!(static LOCAL: Local = idle!());
+
+impl Local {
+    /// Makes `worker` the current one.
+    #[inline]
+    fn enter(&self, worker: Option<&Worker<'_>>) {
+        let address = worker.map_or(ptr::null(), |it| ptr::from_ref(it).cast());
+        if address == self.worker.get() {
+            return;
+        }
+        with_worker(|last| last.map(Worker::share_forks));
+        self.worker.set(address);
+        self.hosted.set(ptr::null());
+        if worker.is_some_and(|it| it.is_hosted) {
+            self.hosted.set(address);
+            self.host.set(address);
+        }
+    }
+}
 
 /// Runs its closure when it is dropped, by a panic too.
 pub(crate) struct Finally<F: FnMut()>(pub(crate) F);
@@ -64,16 +68,10 @@ impl<F: FnMut()> Drop for Finally<F> {
     }
 }
 
-/// The deque that joins push on.
-///
-/// # Safety
-/// The handle must not outlive the calling function.
+/// Calls `action` on the list that joins push on.
 #[inline(always)]
-pub(crate) unsafe fn deque<'a>() -> Option<Owner<'a, Job>> {
-    // SAFETY: `as_worker` is further up this stack, and keeps it alive.
-    let deque = unsafe { LOCAL.with(|local| local.deque.get()).as_ref() }?;
-    // SAFETY: it is the deque of this thread's worker.
-    Some(unsafe { deque.owner() })
+pub(super) fn with_private<R>(action: impl FnOnce(&Private<Job>) -> R) -> R {
+    LOCAL.with(|local| action(&local.private))
 }
 
 #[inline]
@@ -101,21 +99,9 @@ pub(crate) fn become_worker(worker: &'static Worker<'static>) {
     LOCAL.with(|local| local.enter(Some(worker)));
 }
 
-/// As [`deque`], if the worker is a hosted one.
-///
-/// # Safety
-/// The handle must not outlive the calling function.
-#[inline(always)]
-pub(crate) unsafe fn hosted_deque<'a>() -> Option<Owner<'a, Job>> {
-    // SAFETY: `as_worker` is further up this stack, and keeps it alive.
-    let deque = unsafe { LOCAL.with(|local| local.hosted_deque.get()).as_ref() }?;
-    // SAFETY: it is the deque of this thread's worker.
-    Some(unsafe { deque.owner() })
-}
-
 #[inline(always)]
 pub(crate) fn hosted_id() -> Option<NonZeroUsize> {
-    NonZeroUsize::new(LOCAL.with(|local| local.hosted_deque.get()).addr())
+    NonZeroUsize::new(LOCAL.with(|local| local.hosted.get()).addr())
 }
 
 #[inline]

@@ -3,7 +3,7 @@
 //!
 //! | module | its job |
 //! |---|---|
-//! | `deque`, `barrier` | where jobs wait, and how a job is taken exactly once |
+//! | `deque`, `private`, `barrier` | where jobs wait, and how a job is taken exactly once |
 //! | `job`, `arena` | what a job is, and where a scope's tasks live |
 //! | `latch` | how a sync waits for its stolen jobs |
 //! | `frame`, `views` | ancestry and cancellation; the serial order of reducers' views |
@@ -14,7 +14,7 @@
 
 pub(crate) mod arena;
 mod barrier;
-pub(crate) mod deque;
+mod deque;
 pub(crate) mod entry;
 pub(crate) mod frame;
 mod hosted;
@@ -23,6 +23,7 @@ pub(crate) mod latch;
 pub(crate) mod local;
 #[cfg(all(test, loom))]
 mod models;
+mod private;
 mod queue;
 mod sleep;
 mod sync;

@@ -5,9 +5,10 @@ use std::ptr::{self, NonNull};
 use std::sync::Arc;
 
 use super::barrier::system::READY;
-use super::deque::{Deque, Effort, Entry, Owner};
+use super::deque::{Deque, Effort, Owner};
 use super::frame::Frame;
 use super::latch::{Latch, Parker};
+use super::private::Private;
 use super::sync::atomic::AtomicBool;
 use super::sync::atomic::Ordering::{Acquire, Release};
 use super::sync::{UnsafeCell, thread};
@@ -47,43 +48,62 @@ impl Plain {
     }
 }
 
-/// Counts that the entry was taken.
-fn take(entry: NonNull<Plain>) {
-    // SAFETY: `race` keeps the entries until its threads have ended.
-    unsafe { entry.as_ref() }.add(1);
+/// A deque's entry. It points to its counter, which `race` keeps until its threads have ended.
+struct Entry(NonNull<Plain>);
+
+/// Adds to the entry's counter.
+fn touch(entry: NonNull<Entry>, amount: u32) {
+    // SAFETY: entries are leaked.
+    let Entry(counter) = unsafe { entry.as_ref() };
+    // SAFETY: as `Entry` says.
+    unsafe { counter.as_ref() }.add(amount);
 }
 
-fn push(owner: Owner<'_, Plain>, entry: &Plain, kind: Entry) -> u64 {
-    entry.add(0);
-    let (index, unsettled) = owner.push(entry.into(), kind);
-    if unsettled {
-        owner.settle(kind);
+fn take(entry: NonNull<Entry>) {
+    touch(entry, 1);
+}
+
+/// What a scene's owner works with.
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    owner: Owner<'a, Entry>,
+    private: &'a Private<Entry>,
+}
+
+/// Takes entries back as nested joins do. They are leaked, as no latch waits for their thieves.
+fn nest(side: Side<'_>, counters: &[Plain]) {
+    let [counter, inner @ ..] = counters else {
+        return;
+    };
+    counter.add(0);
+    let linked = side.private.link(Entry(counter.into()));
+    let linked = NonNull::from(Box::leak(Box::new(linked)));
+    // SAFETY: it has just been linked, and never moves.
+    if !unsafe { side.private.push(linked) } {
+        _ = side.owner.offer();
     }
-    index
-}
-
-/// Takes `entries` back as nested joins do.
-fn nest(owner: Owner<'_, Plain>, entries: &[Plain]) {
-    if let [entry, inner @ ..] = entries {
-        let index = push(owner, entry, Entry::Nested);
-        nest(owner, inner);
-        if owner.pop_private(index) {
-            take(entry.into());
-        } else if let Some(popped) = owner.pop(Entry::Nested) {
-            assert_eq!(popped, entry.into());
-            take(popped);
-        }
+    nest(side, inner);
+    // SAFETY: the inner ones have been popped.
+    if unsafe { side.private.pop(linked) } {
+        return take(linked.cast());
+    }
+    // SAFETY: that pop has failed.
+    unsafe { side.private.restore(linked) };
+    if let Some(popped) = side.owner.pop() {
+        assert_eq!(popped, linked.cast());
+        take(popped);
     }
 }
 
-fn spawn_and_drain(owner: Owner<'_, Plain>, entries: &[Plain]) {
-    entries
-        .iter()
-        .for_each(|it| _ = push(owner, it, Entry::Loose));
-    std::iter::from_fn(|| owner.pop(Entry::Loose)).for_each(take);
+fn spawn_and_drain(side: Side<'_>, counters: &[Plain]) {
+    for counter in counters {
+        counter.add(0);
+        _ = (side.owner).push(Box::leak(Box::new(Entry(counter.into()))).into());
+    }
+    std::iter::from_fn(|| side.owner.pop()).for_each(take);
 }
 
-fn steal(deque: &Deque<Plain>, most: u64) {
+fn steal(deque: &Deque<Entry>, most: u64) {
     if let Some(mut claim) = deque.claim(Effort::Starved) {
         let count = if most > 1 { claim.reach(most) } else { 1 };
         let entries: Vec<_> = (0..count).map(|older| claim.get(older)).collect();
@@ -93,16 +113,18 @@ fn steal(deque: &Deque<Plain>, most: u64) {
 }
 
 /// Every entry must be taken exactly once.
-fn race(count: usize, owner: fn(Owner<'_, Plain>, &[Plain]), thieves: &[fn(&Deque<Plain>)]) {
+fn race(count: usize, scene: fn(Side<'_>, &[Plain]), thieves: &[fn(&Deque<Entry>)]) {
     let entries: Vec<Plain> = (0..count).map(|_| Plain::new()).collect();
     let deque = Arc::new(Deque::new());
-    let start = |&thief: &fn(&Deque<Plain>)| {
+    let start = |&thief: &fn(&Deque<Entry>)| {
         let deque = Arc::clone(&deque);
         thread::spawn(move || thief(&deque))
     };
     let threads: Vec<_> = thieves.iter().map(start).collect();
+    let private = &Private::new();
     // SAFETY: only this thread owns it.
-    owner(unsafe { deque.owner() }, &entries);
+    let owner = unsafe { deque.owner(private) };
+    scene(Side { owner, private }, &entries);
     threads.into_iter().for_each(|it| it.join().unwrap());
     assert!(entries.iter().all(|entry| entry.add(0) == 1));
 }
@@ -120,16 +142,22 @@ fn deque_with_private_entries_forced_out() {
 }
 
 #[test]
+fn deque_grown_by_the_thief_that_forces_entries_out() {
+    model(2, || {
+        race(6, nest, &[|it| (0..2).for_each(|_| steal(it, 1))])
+    });
+}
+
+#[test]
 fn deque_growing_under_a_batch_steal() {
     model(2, || race(5, spawn_and_drain, &[|it| steal(it, 2)]));
 }
 
 #[test]
 fn deque_entry_inspected_and_given_back() {
-    let inspect = |deque: &Deque<Plain>| {
+    let inspect = |deque: &Deque<Entry>| {
         if let Some(claim) = deque.claim(Effort::Thorough) {
-            // SAFETY: `race` keeps the entries.
-            unsafe { claim.get(0).as_ref() }.add(0);
+            touch(claim.get(0), 0);
         }
     };
     READY.set(false);

@@ -11,7 +11,7 @@
 //! while the worker first pushes, fences, and then reads `wanted`. One of them sees the other, and
 //! that one [chooses](Sleep::choose) somebody to wake, who may be the sleeper itself.
 //!
-//! Only a push among a deque's oldest entries does this. A deeper one has announced entries ahead
+//! Only the push of a deque's oldest entry does this. A later one has an announced entry ahead
 //! of it, and each thief that leaves entries behind wakes another. It could go unseen only if its
 //! store stayed invisible during all those steals, and then only until the owner's next push or
 //! pop. That costs time at worst, because an owner runs whatever is left in its deque.

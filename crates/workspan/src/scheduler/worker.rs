@@ -10,20 +10,24 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::arena::Arena;
-use super::deque::{Effort, Entry, Owner};
+use super::deque::{Effort, Owner};
 use super::job::{Job, Pending};
 use super::latch::{Latch, Parker};
+use super::private::Private;
 use super::sleep::Sleeper;
 use super::sync::atomic::Ordering::Relaxed;
 use super::{Scheduler, Station, local};
-use crate::Waiter;
+use crate::{Caller, Waiter};
 
 /// How long a thief leaves private entries alone. A running owner publishes them far sooner.
 const PATIENCE: Duration = Duration::from_micros(5);
 /// How long a thread with nothing to do searches before it sleeps.
 const HELPER_SPIN: Duration = Duration::from_micros(10);
-/// The same at a sync, where the time to wake up would be on the critical path.
+/// The same at a sync, where the time to wake up would be on the critical path; and where callers
+/// block, because their next call comes only once they have woken up.
 const WAITER_SPIN: Duration = Duration::from_micros(50);
+/// Where callers block, they may need a searching thread's CPU. It yields after this long.
+const SELFISH_SPIN: Duration = Duration::from_micros(1);
 /// The most `spin_loop` hints between two searches. Each search costs the owners a cache miss.
 const LONGEST_PAUSE: u32 = 32;
 /// The most tasks that one steal takes.
@@ -52,40 +56,51 @@ impl Mark {
     pub(crate) const NONE: Self = Self(u64::MAX);
 }
 
-/// Offers the second half of a join to thieves. Returns its place, and whether [`settle_fork`]
-/// must follow.
+/// Pushes the second half of a join. Returns false if [`offer_fork`] must follow.
+///
+/// # Safety
+/// `fork` is a fork that has just been made.
 #[inline(always)]
 #[must_use]
-pub(crate) fn push_fork(deque: Owner<'_, Job>, fork: Pending) -> (Mark, bool) {
-    let (index, unsettled) = deque.push(fork.as_ptr(), Entry::Nested);
-    (Mark(index), unsettled)
+pub(crate) unsafe fn push_fork(fork: Pending) -> bool {
+    // SAFETY: the caller's promise; a pending fork stays in place.
+    local::with_private(|private| unsafe { private.push(fork.as_ptr().cast()) })
 }
 
-#[inline]
-pub(crate) fn settle_fork(fork: Pending) {
+/// Shows thieves the fork that was just pushed. On a thread that is no worker, or a recorded one,
+/// it undoes the push and returns false.
+#[must_use]
+pub(crate) fn offer_fork(fork: Pending) -> bool {
     local::with_worker(|worker| {
-        worker
-            .expect("the deque's worker")
-            .settle(fork.frame(), Entry::Nested)
-    });
+        let Some(worker) = worker.filter(|worker| !worker.is_recorded()) else {
+            local::with_private(Private::clear);
+            return false;
+        };
+        if worker.deque.offer() {
+            worker.announce(fork.frame());
+        }
+        true
+    })
 }
 
 /// Returns true if the caller has `fork` back, or else waits until its thief is done.
 ///
 /// # Safety
-/// `fork` is the innermost fork that this thread has pushed and not yet reclaimed, at `place`.
+/// `fork` is the innermost fork that this thread has pushed and not yet reclaimed.
 #[inline(always)]
-pub(crate) unsafe fn reclaim_fork(fork: Pending, place: Mark) -> bool {
+pub(crate) unsafe fn reclaim_fork(fork: Pending) -> bool {
     #[cold]
     #[inline(never)]
     fn reclaim_public(fork: Pending) -> bool {
+        // SAFETY: its pop has just failed.
+        local::with_private(|private| unsafe { private.restore(fork.as_ptr().cast()) });
         local::with_worker(|worker| {
             let worker = worker.expect("the deque's worker");
-            let mut newest = worker.deque.pop(Entry::Nested);
+            let mut newest = worker.deque.pop();
             // Tasks that the first half spawned lie above the fork.
             while let Some(task) = newest.filter(|&entry| entry != fork.as_ptr()) {
                 worker.run_popped(task, ptr::null());
-                newest = worker.deque.pop(Entry::Loose);
+                newest = worker.deque.pop();
             }
             if newest.is_none() {
                 // SAFETY: the deque is empty, so a thief has the fork, and has set up its latch.
@@ -94,25 +109,24 @@ pub(crate) unsafe fn reclaim_fork(fork: Pending, place: Mark) -> bool {
             newest.is_some()
         })
     }
-    // Looking it up again is cheaper than saving a register for it.
-    // SAFETY: the handle stays in this call.
-    let deque = unsafe { local::deque() };
-    // SAFETY: the fork was pushed on it.
-    unsafe { deque.unwrap_unchecked() }.pop_private(place.0) || reclaim_public(fork)
+    // SAFETY: the caller's promise.
+    local::with_private(|it| unsafe { it.pop(fork.as_ptr().cast()) }) || reclaim_public(fork)
 }
 
 impl<'a> Worker<'a> {
     /// # Safety
-    /// No other worker may have the station while this one lives.
+    /// No other worker may have the station while this one lives, and it is used on this thread only.
     #[inline]
     pub(super) unsafe fn new(scheduler: &'a Scheduler, index: usize, workers: usize) -> Self {
         let station = &scheduler.stations[index];
+        // SAFETY: the list lasts as long as this thread.
+        let private = unsafe { &*local::with_private(ptr::from_ref) };
         Self {
             scheduler,
             station,
             index,
-            // SAFETY: the caller's promise.
-            deque: unsafe { station.deque.owner() },
+            // SAFETY: the caller's promise, and `as_worker` shares the list when workers change.
+            deque: unsafe { station.deque.owner(private) },
             arena: Arena::new(),
             workers,
             is_hosted: false,
@@ -140,6 +154,12 @@ impl<'a> Worker<'a> {
         self.scheduler.settings.recorded
     }
 
+    /// Whether callers sleep while its pool works, and so depend on the pool's own threads.
+    #[inline]
+    pub(super) fn has_blocked_callers(&self) -> bool {
+        self.scheduler.settings.caller == Caller::Blocks
+    }
+
     /// Its number among the pool's own threads. A caller has none.
     pub(crate) fn thread_index(&self) -> Option<usize> {
         (self.index < self.scheduler.settings.thread_names.len()).then_some(self.index)
@@ -148,7 +168,13 @@ impl<'a> Worker<'a> {
     /// About how many of its jobs are waiting.
     #[inline]
     pub(crate) fn backlog(&self) -> u64 {
-        self.station.deque.len()
+        self.deque.backlog()
+    }
+
+    /// Gives up the thread's private list, for another worker to use.
+    #[inline]
+    pub(super) fn share_forks(&self) {
+        self.deque.share();
     }
 
     #[inline]
@@ -162,17 +188,16 @@ impl<'a> Worker<'a> {
     pub(crate) unsafe fn push_task(&self, task: Pending) {
         // A thief may free the task at once, but its frame lasts as long as the current one.
         let frame = task.frame().map_or(ptr::null(), ptr::from_ref);
-        if self.deque.push(task.as_ptr(), Entry::Loose).1 {
+        if self.deque.push(task.as_ptr()) {
             // SAFETY: as just said.
-            self.settle(unsafe { frame.as_ref() }, Entry::Loose);
+            self.announce(unsafe { frame.as_ref() });
         }
     }
 
+    /// Wakes a thread for a job of `frame`, if a seat is free.
     #[inline]
-    fn settle(&self, frame: Option<&super::Frame>, kind: Entry) {
-        if self.deque.settle(kind) {
-            self.scheduler.wake(self.scheduler.choose(frame));
-        }
+    fn announce(&self, frame: Option<&super::Frame>) {
+        self.scheduler.wake(self.scheduler.choose(frame));
     }
 
     /// Runs a task, unless that would hold up the sync of `latch`, which does not wait for it.
@@ -198,8 +223,8 @@ impl<'a> Worker<'a> {
     /// Only a `Scope::sync` in the first half of a join can come upon that join's fork.
     #[cold]
     fn refuse_to_pass(&self, fork: Pending) -> ! {
-        if push_fork(self.deque, fork).1 {
-            settle_fork(fork);
+        if self.deque.push(fork.as_ptr()) {
+            self.announce(fork.frame());
         }
         panic!("`Scope::sync` was called inside a `join` or a loop; call it after that returns");
     }
@@ -208,7 +233,7 @@ impl<'a> Worker<'a> {
     #[inline]
     pub(crate) fn run_tasks_since(&self, mark: Mark, latch: *const Latch) {
         while self.deque.tail() > mark.0
-            && let Some(task) = self.deque.pop(Entry::Loose)
+            && let Some(task) = self.deque.pop()
         {
             self.run_popped(task, latch);
         }
@@ -241,8 +266,12 @@ impl<'a> Worker<'a> {
     /// The life of one of the pool's own threads.
     pub(crate) fn help(&self) {
         let scheduler = self.scheduler;
+        let spin = match self.has_blocked_callers() {
+            true => WAITER_SPIN,
+            false => HELPER_SPIN,
+        };
         while !scheduler.closing.load(Relaxed) {
-            if scheduler.sleep.is_crowded() || !self.search(None, HELPER_SPIN, || false) {
+            if scheduler.sleep.is_crowded() || !self.search(None, spin, || false) {
                 self.sleep(None);
             }
         }
@@ -262,6 +291,9 @@ impl<'a> Worker<'a> {
             let found = self.find_job(only_under, effort, Some(&mut siblings));
             if found.is_some() || last {
                 break found;
+            }
+            if elapsed >= SELFISH_SPIN && self.has_blocked_callers() {
+                std::thread::yield_now();
             }
             let stopped = (0..pause).any(|_| {
                 std::hint::spin_loop();
@@ -330,11 +362,10 @@ impl<'a> Worker<'a> {
         }
         // SAFETY: the owner learns of the theft when the claim ends. Stations outlive jobs.
         unsafe { job.detach(&victim.parker) };
-        claim.keep(count);
-        self.station.steals.fetch_add(1, Relaxed);
-        if self.scheduler.sleep.is_work_wanted() && victim.deque.len() > 0 {
-            self.scheduler.wake(self.scheduler.choose(job.frame()));
+        if claim.keep(count) {
+            self.announce(job.frame());
         }
+        self.station.steals.fetch_add(1, Relaxed);
         Some(job)
     }
 
