@@ -15,6 +15,9 @@ use clap::Parser;
 /// How a parallel program scales, why it stops and what to change.
 #[derive(Parser)]
 #[command(name = "workspan", version)]
+#[command(
+    after_help = "Start with `workspan demo`. The exit status is 0 for a result, 1 for a failure, and 2 for bad arguments or input."
+)]
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,

@@ -73,7 +73,7 @@ fn numbers(text: &str) -> Result<Vec<f64>, String> {
     for item in text.split(',') {
         let with_forms = |problem| {
             format!(
-                "{problem}; write a list (1,2,4), a range (1..8, 4..32+4) or doublings (1..64*2)"
+                "{problem}; write a list (1,2,4), a range (1..8, 4..32+4) or doublings (1..64x2)"
             )
         };
         numbers.extend(expand(item).map_err(with_forms)?);

@@ -28,6 +28,10 @@ pub struct OutlookArgs {
     #[arg(long, value_name = "COUNT", value_parser = options::worker_count, requires = "proposal")]
     proposal_workers: Option<Workers>,
 
+    /// How many times as long as a measured run each run of the proposal is [default: 1]
+    #[arg(long, value_name = "FACTOR", value_parser = options::positive, requires = "proposal")]
+    proposal_length: Option<f64>,
+
     /// The price of a core-hour, or of a node-hour if the cores of a node are unknown
     #[arg(long, value_parser = options::positive, requires = "proposal")]
     price: Option<f64>,
@@ -38,8 +42,8 @@ pub struct OutlookArgs {
 }
 
 impl OutlookArgs {
-    pub fn questions(&self) -> anyhow::Result<Questions> {
-        Ok(Questions {
+    pub fn questions(&self) -> Questions {
+        Questions {
             workers: self.predict.clone().map(|list| list.0).unwrap_or_default(),
             sizes: self
                 .predict_size
@@ -49,11 +53,12 @@ impl OutlookArgs {
             goal: self.reach,
             proposal: self.proposal.map(|runs| Request {
                 runs,
+                length: self.proposal_length.unwrap_or(1.0),
                 workers: self.proposal_workers,
                 price: self.price,
                 watts: self.watts,
             }),
-        })
+        }
     }
 }
 

@@ -73,7 +73,8 @@ impl OutputArgs {
             print(&terminal::render(&document, terminal_width()))
         };
         if let Some(folder) = &self.out {
-            self.export(&document, folder)?;
+            self.export(&document, folder)
+                .context("the report needs a writable folder with free space (--out)")?;
             tell(&format!(
                 "\nReport: {}",
                 folder.join(export::PAGE).display()
@@ -123,12 +124,7 @@ pub fn write_file(path: &Path, contents: &[u8]) -> anyhow::Result<()> {
         file.write_all(contents)?;
         file.commit()
     };
-    write().with_context(|| {
-        format!(
-            "cannot write {} (choose another folder with --out)",
-            path.display()
-        )
-    })
+    write().with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn terminal_width() -> usize {

@@ -22,12 +22,20 @@ pub struct AnalysisArgs {
 }
 
 impl AnalysisArgs {
-    /// Call this before any long work, as it refuses options that do not go together.
-    pub fn options(&self) -> anyhow::Result<Options> {
-        Ok(Options {
+    /// Whether something is asked that a profile's analysis would pass over in silence.
+    pub fn is_for_a_study(&self) -> bool {
+        let questions = self.outlook.questions();
+        self.efficiency != DEFAULT_EFFICIENCY
+            || !questions.sizes.is_empty()
+            || questions.goal.is_some()
+            || questions.proposal.is_some()
+    }
+
+    pub fn options(&self) -> Options {
+        Options {
             efficiency: self.efficiency,
-            questions: self.outlook.questions()?,
-        })
+            questions: self.outlook.questions(),
+        }
     }
 }
 

@@ -249,3 +249,43 @@ fn real_curves_are_forecast_two_doublings_ahead() {
     assert!(mean(&errors) <= 0.25, "{}", mean(&errors));
     assert!(mean(&covered) >= 0.88, "{}", mean(&covered));
 }
+
+#[test]
+fn the_verdict_and_the_forecast_ask_for_the_same_next_count() {
+    let scratch = Scratch::new();
+    scratch.write("two.csv", "workers,seconds\n1,100\n2,51\n");
+    let series = &scratch.json(&["analyze", "two.csv", "--predict", "64", "--json"])["series"][0];
+    assert_eq!(series["findings"][0]["next_step"], "Measure 4 workers.");
+    assert_eq!(series["next_workers"], 4);
+}
+
+#[test]
+fn advice_admits_to_a_gap_between_the_measured_counts() {
+    let verdict = |table: &str| {
+        let scratch = Scratch::new();
+        let result = scratch
+            .write("t.csv", table)
+            .json(&["analyze", "t.csv", "--json"]);
+        result["series"][0]["verdict"].to_string()
+    };
+    assert!(verdict("workers,seconds\n1,100\n64,4\n").contains("No count between 1 and 64"));
+    assert!(!verdict("workers,seconds\n1,100\n2,90\n").contains("between"));
+}
+
+#[test]
+fn a_proposal_for_longer_runs_asks_for_as_many_more_hours() {
+    let scratch = Scratch::new();
+    scratch.write("t.csv", "workers,seconds\n1,70\n2,36\n");
+    let options = "analyze t.csv --proposal 50 --proposal-length 1000 --out out --json";
+    let result = scratch.json(&Vec::from_iter(options.split(' ')));
+    assert_near(
+        &result["series"][0]["proposal"]["core_hours"]["value"],
+        1000.0,
+        1e-9,
+    );
+    assert!(
+        scratch
+            .read("out/proposal.md")
+            .contains("10.0 h, or 1,000 times the benchmark")
+    );
+}

@@ -7,7 +7,7 @@ use workspan_formats::store::{Case, Launcher, Plan, Role, Word};
 use workspan_model::{WorkerUnit, Workers};
 
 use crate::template::{self, Values};
-use crate::{Invocation, Site, mpi, slurm};
+use crate::{Invocation, Site, mpi, own_launcher, slurm};
 
 /// The variables through which runtimes and libraries take their number of threads.
 pub const THREAD_VARIABLES: [&str; 15] = [
@@ -110,9 +110,7 @@ impl<'a> Task<'a> {
             .filter(|_| self.case.role == Role::Reference)
         {
             // A shell would add its own start-up to the time.
-            Some(line) if is_plain(line) => {
-                direct(&mpi::words_of(std::slice::from_ref(line)), &values)
-            }
+            Some(line) if is_plain(line) => direct(&own_launcher::words(&line.0), &values),
             Some(line) => shell(&values.in_line(line)),
             None if plan.shell => shell(&values.in_line(&plan.shell_line())),
             None => direct(&plan.command, &values),
@@ -172,7 +170,7 @@ impl<'a> Task<'a> {
                 && program
                     .words
                     .first()
-                    .is_some_and(|word| mpi::is_launcher(&Word::from(word))));
+                    .is_some_and(|word| own_launcher::is_launcher(&Word::from(word))));
         program.words.splice(..0, launcher);
         if self.plan.confined && !site.cpu_order.is_empty() {
             let count = site.cpu_order.len().min(self.workers().get() as usize);

@@ -8,6 +8,7 @@ mod error;
 mod executor;
 mod hooks;
 pub mod mpi;
+mod own_launcher;
 pub mod process;
 mod recheck;
 mod runner;

@@ -1,17 +1,11 @@
-//! MPI launchers: recognising one in a command, and calling one.
+//! Calling an MPI launcher.
 
 use std::ffi::OsString;
-use std::path::Path;
 
 use workspan_formats::store::{Case, Launcher, Mpi, MpiFlavor, Word};
 use workspan_model::Workers;
 
 use crate::{Error, Invocation, process};
-
-/// Programs that start ranks, and place them themselves.
-const MPI_LAUNCHERS: [&str; 4] = ["mpirun", "mpiexec", "orterun", "prterun"];
-/// Those whose ranks are children of a scheduler's daemon, and not of ours.
-const SCHEDULER_STEPS: [&str; 4] = ["srun", "aprun", "jsrun", "ibrun"];
 
 /// Asks `program` whose launcher it is.
 pub fn identify(program: Word, options: Vec<Word>) -> Result<Mpi, Error> {
@@ -107,48 +101,6 @@ pub(crate) fn without_notices(output: &[u8]) -> Vec<u8> {
     } else {
         rest
     }
-}
-
-/// The words of a command, with those that are lines for a shell split at white space.
-pub(crate) fn words_of(command: &[Word]) -> Vec<Word> {
-    let pieces = command.iter().flat_map(|word| {
-        word.0
-            .split(|byte| byte.is_ascii_whitespace() || b";&|(".contains(byte))
-    });
-    pieces
-        .filter(|piece| !piece.is_empty())
-        .map(|piece| Word(piece.to_vec()))
-        .collect()
-}
-
-pub(crate) fn is_launcher(word: &Word) -> bool {
-    is_one_of(word, &MPI_LAUNCHERS) || is_one_of(word, &SCHEDULER_STEPS)
-}
-
-pub(crate) fn is_scheduler_step(words: &[Word]) -> bool {
-    words.iter().any(|word| is_one_of(word, &SCHEDULER_STEPS))
-}
-
-/// Distributions add a suffix, as in `mpirun.openmpi`.
-fn is_one_of(word: &Word, names: &[&str]) -> bool {
-    let path = Path::new(word.as_os_str());
-    let suffix_fits = path.extension().is_none_or(|suffix| {
-        ["openmpi", "mpich", "hydra"]
-            .iter()
-            .any(|known| suffix == *known)
-    });
-    suffix_fits
-        && path
-            .file_stem()
-            .is_some_and(|stem| names.iter().any(|name| stem == *name))
-}
-
-/// Whether a launcher's command takes `{p}` as its number of ranks.
-pub(crate) fn p_counts_ranks(words: &[Word]) -> bool {
-    let line = Word::line(words);
-    ["-np {p}", "-n {p}", "-n{p}", "-ntasks={p}", "-ntasks {p}"]
-        .iter()
-        .any(|spelling| line.contains(spelling))
 }
 
 /// Whether a launcher's options send ranks to other hosts.

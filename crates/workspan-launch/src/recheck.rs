@@ -13,10 +13,6 @@ use workspan_model::study::{FailureKind, Scaling};
 
 /// A run this many times faster than perfect scaling raises a suspicion.
 const SUSPICIOUS: f64 = 3.0;
-/// The same case this many times faster confirms it.
-const CONFIRMING: f64 = 10.0;
-/// A busy machine can stretch anything shorter than this by such factors.
-const SHORTEST_JUDGED: Seconds = Seconds(0.1);
 
 pub(crate) struct Rechecks<'a> {
     plan: &'a Plan,
@@ -68,7 +64,7 @@ impl<'a> Rechecks<'a> {
                 let anchor = &self.anchors[own];
                 let gain =
                     f64::from(case.total_threads()) / f64::from(cases[anchor.case].total_threads());
-                Some(anchor).filter(|anchor| is_faster(run, anchor, SUSPICIOUS * gain.max(1.0)))?
+                Some(anchor).filter(|anchor| run.is_faster(anchor, SUSPICIOUS * gain.max(1.0)))?
             }
             // A warm-up is expected to be slow, so the first sample takes its place.
             (Ok(_), Some(own)) => {
@@ -97,11 +93,16 @@ impl Recheck {
     pub fn verdict(&self, plan: &Plan, again: &RunRecord) -> Option<Finding> {
         let (now, or_else) = match again.outcome() {
             Err(failure) if failure.kind == FailureKind::Failed => {
-                (format!("now fails ({})", failure.detail), "")
+                let said = failure.last_output.lines().last();
+                let said = said.map(|line| format!(": “{}”", line.trim()));
+                (
+                    format!("now fails ({}{})", failure.detail, said.unwrap_or_default()),
+                    " If it will not overwrite its output, tell it to, or to write to standard output.",
+                )
             }
             Ok(_)
                 if self.anchor.purpose == Purpose::Sample
-                    && is_faster(again, &self.anchor, CONFIRMING) =>
+                    && again.is_faster(&self.anchor, RunRecord::ANOTHER_JOB) =>
             {
                 (
                     format!("now takes {}", again.wall),
@@ -121,8 +122,4 @@ impl Recheck {
             ),
         ))
     }
-}
-
-fn is_faster(run: &RunRecord, anchor: &RunRecord, factor: f64) -> bool {
-    anchor.wall >= SHORTEST_JUDGED && run.wall * factor < anchor.wall
 }

@@ -4,6 +4,7 @@ use workspan_formats::store::{Allocation, Launcher, Plan, Session};
 use workspan_model::machine::Machine;
 use workspan_model::{WorkerUnit, Workers, text};
 
+use crate::own_launcher::OwnLauncher;
 use crate::{Error, mpi, slurm, system};
 
 /// What a study's runs can use.
@@ -55,8 +56,7 @@ impl Site {
     pub fn of(plan: &Plan) -> Self {
         let mut site = match &plan.launcher {
             Launcher::Local if plan.through_launcher => {
-                let words = mpi::words_of(&plan.command);
-                Self::through(mpi::names_hosts(&words) || mpi::is_scheduler_step(&words))
+                Self::through(OwnLauncher::find(&plan.command).is_some_and(|own| own.is_remote()))
             }
             Launcher::Slurm(_) => Self::through(true),
             launcher => Self::of_launcher(launcher),

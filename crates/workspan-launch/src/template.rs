@@ -41,10 +41,11 @@ impl Values {
         let mut escaped = false;
         let mut position = 0;
         while let Some(&byte) = template.0.get(position) {
-            let known = name_at(&template.0, position).and_then(|name| self.0.get_key_value(name));
-            if let Some((name, value)) = known {
-                filled.extend(render(value, quoting));
-                position += name.len() + 2;
+            if let Some(braced) = Braced::at(&template.0, position)
+                && let Some(text) = self.text_of(braced, |value| render(value, quoting))
+            {
+                filled.extend(text);
+                position += braced.len();
                 escaped = false;
                 continue;
             }
@@ -69,6 +70,22 @@ impl Values {
         }
         Word(filled)
     }
+
+    fn text_of(&self, braced: Braced, render: impl Fn(&Word) -> Vec<u8>) -> Option<Vec<u8>> {
+        let value = self.0.get(braced.name);
+        let inner = if braced.is_placeholder() {
+            render(value?)
+        } else if value.is_some() || braced.name == "n" {
+            // A plain `{n}` is refused where there are no sizes, so it needs its escape there too.
+            braced.name.into()
+        } else {
+            return None;
+        };
+        Some(match braced.depth {
+            1 => inner,
+            _ => [b"{", inner.as_slice(), b"}"].concat(),
+        })
+    }
 }
 
 /// Whether a `(` after `line` starts a command substitution.
@@ -78,7 +95,15 @@ fn opens_command(line: &[u8]) -> bool {
 
 /// Whether `template` has the placeholder `name`.
 pub(crate) fn mentions(template: &Word, name: &str) -> bool {
-    (0..template.0.len()).any(|position| name_at(&template.0, position) == Some(name))
+    let mut position = 0;
+    while position < template.0.len() {
+        match Braced::at(&template.0, position) {
+            Some(braced) if braced.name == name && braced.is_placeholder() => return true,
+            Some(braced) => position += braced.len(),
+            None => position += 1,
+        }
+    }
+    false
 }
 
 /// Whether `text` can name a placeholder or a variable.
@@ -90,16 +115,42 @@ fn is_name_byte(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || *byte == b'_'
 }
 
-/// The name in the braces that open at `position`. `${p}` is the shell's own.
-fn name_at(template: &[u8], position: usize) -> Option<&str> {
-    let rest = template[position..]
-        .strip_prefix(b"{")
-        .filter(|_| !template[..position].ends_with(b"$"))?;
-    let length = rest
-        .iter()
-        .position(|byte| !is_name_byte(byte))
-        .filter(|&end| rest[end] == b'}')?;
-    str::from_utf8(&rest[..length]).ok()
+/// A name in braces. As in Rust's and Python's formats, doubled braces stand for themselves:
+/// `{p}` gives `4`, `{{p}}` gives `{p}`, and `{{{p}}}` gives `{4}`.
+#[derive(Clone, Copy)]
+struct Braced<'a> {
+    name: &'a str,
+    /// The pairs of braces, from 1 to 3.
+    depth: usize,
+}
+
+impl<'a> Braced<'a> {
+    /// The one that opens at `position`. `${p}` is the shell's own.
+    fn at(template: &'a [u8], position: usize) -> Option<Self> {
+        let (before, rest) = template.split_at(position);
+        let depth = rest
+            .iter()
+            .take(3)
+            .take_while(|&&byte| byte == b'{')
+            .count();
+        if depth == 0 || before.ends_with(b"$") {
+            return None;
+        }
+        let rest = &rest[depth..];
+        let (name, after) = rest.split_at(rest.iter().position(|byte| !is_name_byte(byte))?);
+        let name = str::from_utf8(name).ok()?;
+        after
+            .starts_with(&b"}}}"[..depth])
+            .then_some(Self { name, depth })
+    }
+
+    fn is_placeholder(self) -> bool {
+        self.depth != 2
+    }
+
+    fn len(self) -> usize {
+        self.name.len() + 2 * self.depth
+    }
 }
 
 #[cfg(test)]
@@ -112,8 +163,17 @@ mod tests {
 
     #[test]
     fn other_braces_are_left_alone() {
-        let filled = values("4").in_word(&Word::from("-j{p} {} {print} ${p} {{p}}"));
-        assert_eq!(filled.text(), "-j4 {} {print} ${p} {4}");
+        let filled = values("4").in_word(&Word::from("-j{p} {} {print} ${p} {{x}} {a:{p}}"));
+        assert_eq!(filled.text(), "-j4 {} {print} ${p} {{x}} {a:4}");
+    }
+
+    #[test]
+    fn doubled_braces_stand_for_themselves() {
+        let filled = values("4").in_word(&Word::from("{{p}} {{n}} {{{p}}} {{p}"));
+        assert_eq!(filled.text(), "{p} {n} {4} {4");
+        let mentioned =
+            ["{{p}}", "{{{p}}}", "{{p}}{p}"].map(|text| mentions(&Word::from(text), "p"));
+        assert_eq!(mentioned, [false, true, true]);
     }
 
     #[test]

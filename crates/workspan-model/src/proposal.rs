@@ -12,8 +12,10 @@ pub const HOUR: f64 = 3600.0;
 /// The runs to request an allocation for.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Request {
-    /// How many, each as long as the one that was measured.
+    /// How many.
     pub runs: u64,
+    /// How many times as long as the measured run each is, as a benchmark has few time steps.
+    pub length: f64,
     /// The job size, if not the recommended one.
     pub workers: Option<Workers>,
     /// The price of a core-hour, or of a node-hour where the cores of a node are unknown.
@@ -27,7 +29,7 @@ pub struct Request {
 pub struct Proposal {
     /// What was asked.
     pub request: Request,
-    /// One run at the chosen job size.
+    /// One run of the measured length, at the chosen job size.
     pub run: Prediction,
     /// The core-hours or node-hours of all runs. A rate or a speedup cannot give them.
     pub hours: Option<Estimate>,
@@ -54,7 +56,7 @@ impl Proposal {
             .charged_cores(workers.as_f64() * f64::from(series.cores_per_worker.unwrap_or(1)));
         let hours = (series.measure == Measure::Time).then(|| {
             run.time
-                .map(|seconds| seconds / HOUR * cores * request.runs as f64)
+                .map(|seconds| seconds * request.length / HOUR * cores * request.runs as f64)
         });
         let at = |rate: Option<f64>| {
             hours

@@ -21,6 +21,8 @@ use crate::table::{Cell, Table};
 
 /// Reviewers ask for at least this many counts.
 const EXPECTED_COUNTS: usize = 3;
+/// A whole run that takes this many times its reported time has a start-up worth a remark.
+const NOTABLE_START_UP: f64 = 1.1;
 
 /// Adds a section for each series, and the same text as `proposal.md` and `proposal.tex`.
 pub(crate) fn add_to(document: &mut Document, analysis: &Analysis) {
@@ -34,7 +36,9 @@ pub(crate) fn add_to(document: &mut Document, analysis: &Analysis) {
         let Some((proposal, curve)) = series.outlook.proposal.as_ref().zip(series.main_curve())
         else {
             document.verdicts.push(
-                section.with("There is no proposal: it takes times at two worker counts or more."),
+                section.with(
+                    "There is no proposal: it takes usable times at two worker counts or more.",
+                ),
             );
             continue;
         };
@@ -74,6 +78,7 @@ pub(crate) fn json(series: &SeriesAnalysis, proposal: &Proposal, run: Value) -> 
     };
     json!({
         "runs": proposal.request.runs,
+        "length": proposal.request.length,
         "workers": proposal.run.workers,
         "run": run,
         "core_hours": hours("core"),
@@ -94,16 +99,15 @@ fn setting(analysis: &Analysis, series: &SeriesAnalysis, curve: &Curve) -> Strin
         .size
         .map(|size| format!(" at a problem size of {}", text::exact(size)));
     let machine = analysis.method.machine.as_ref().map(|machine| {
-        let processor = machine
-            .cpu_model
-            .as_ref()
-            .map(|model| format!("{model}, "))
-            .unwrap_or_default();
-        format!(
-            " on {} ({processor}{})",
-            machine.host,
-            text::count(machine.cpus as usize, "CPU")
-        )
+        let cpus = text::count(machine.cpus as usize, "CPU");
+        let hardware = match &machine.cpu_model {
+            Some(model) => format!("{model}, {cpus}"),
+            None => cpus,
+        };
+        match machine.host.as_str() {
+            "" => format!(" on {hardware}"),
+            host => format!(" on {host} ({hardware})"),
+        }
     });
     let baseline = curve.baseline().map(|(point, metrics)| {
         let time = measured(&series.measure, metrics.time.value).map(|time| format!(" ({time})"));
@@ -192,13 +196,19 @@ fn job_size(series: &SeriesAnalysis, proposal: &Proposal) -> String {
 
 fn amounts(series: &SeriesAnalysis, proposal: &Proposal) -> Option<Block> {
     let (request, unit) = (proposal.request, cost_unit(series));
-    let mut facts = vec![
-        ("Runs".into(), text::exact(request.runs as f64)),
-        (
-            format!("{}-hours", capitalised(unit)),
-            proposal.hours?.describe(number),
-        ),
-    ];
+    let mut facts = vec![("Runs".into(), text::exact(request.runs as f64))];
+    if request.length != 1.0 {
+        let time = Seconds(proposal.run.time.value * request.length);
+        let length = text::exact(request.length);
+        facts.push((
+            "Each run".into(),
+            format!("{time}, or {length} times the benchmark"),
+        ));
+    }
+    facts.push((
+        format!("{}-hours", capitalised(unit)),
+        proposal.hours?.describe(number),
+    ));
     facts.extend(proposal.money.zip(request.price).map(|(money, price)| {
         (
             format!("Cost at {price} a {unit}-hour"),
@@ -221,7 +231,23 @@ fn amounts(series: &SeriesAnalysis, proposal: &Proposal) -> Option<Block> {
 
 /// What the applicant should know, and the reviewer need not read.
 fn remarks(curve: &Curve, proposal: &Proposal) -> impl Iterator<Item = String> {
+    let leaves_out_start_up = curve.at(proposal.run.workers).is_some_and(|metrics| {
+        (metrics.usage).is_some_and(|usage| usage.wall.0 > NOTABLE_START_UP * metrics.time.value)
+    });
+    let is_as_measured = proposal.hours.is_some() && proposal.request.length == 1.0;
     let remarks = [
+        (
+            curve.disturbed,
+            "Do not submit these figures: the machine was busy while they were measured.",
+        ),
+        (
+            is_as_measured,
+            "Each run is taken to last as long as the measured one; `--proposal-length` scales that.",
+        ),
+        (
+            is_as_measured && leaves_out_start_up,
+            "The hours count the time that the program reported. Its start-up is charged too.",
+        ),
         (
             proposal.hours.is_none(),
             "Hours need the time of a run, and this study has none.",
@@ -233,6 +259,10 @@ fn remarks(curve: &Curve, proposal: &Proposal) -> impl Iterator<Item = String> {
         (
             proposal.run.basis != Basis::Measured,
             "Reviewers expect a measurement at the requested count.",
+        ),
+        (
+            true,
+            "The report's folder (`--out`) has this section as proposal.md and proposal.tex.",
         ),
     ];
     remarks

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use std::slice;
 
 use anyhow::{bail, ensure};
+use workspan_formats::store::shared;
 use workspan_model::compare::{self, Limits, Request};
 use workspan_report::compare::{document, json};
 
@@ -15,7 +16,7 @@ use crate::output::{self, OutputArgs};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The baseline: a saved study, a file of timings, a profile, a task graph, or WORK,SPAN
+    /// The baseline: a saved or shared study, a file of timings, a profile, a task graph, or WORK,SPAN
     a: PathBuf,
 
     /// What is judged against it, of the same kind
@@ -71,7 +72,12 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
         return graph::compare(&args.a, &args.b, &request.counts(), &args.output);
     }
     let [a, b] = [&args.a, &args.b].map(|path| args.import.load(slice::from_ref(path)));
-    let comparison = compare::compare(&a?, &b?, &request)?;
+    let (a, b) = (a?, b?);
+    ensure!(
+        !(shared::lacks_names(&a) || shared::lacks_names(&b)),
+        "series are paired by name, and a study of several was shared without its names; share it again with --share-names"
+    );
+    let comparison = compare::compare(&a, &b, &request)?;
     args.output.deliver_with(
         || document(&comparison, &names),
         || json(&comparison, &names),

@@ -75,7 +75,7 @@ pub fn execute(Args { mut output }: Args) -> anyhow::Result<ExitCode> {
             .map(|_| ExitCode::FAILURE);
     };
 
-    let study = analysis::analyze(&measured.store.study(None)?, &options)?;
+    let study = analysis::analyze(&measured.study(), &options)?;
     let profile = workspan_model::profile::analyze(&recorded, &Default::default())?;
     let mut document = workspan_report::study::document(&study);
     document

@@ -2,10 +2,12 @@
 
 pub mod analyze;
 mod compare;
+mod completions;
 mod demo;
 pub mod graph;
 mod kernel;
 mod law;
+mod man;
 pub mod profile;
 mod run;
 
@@ -29,6 +31,10 @@ pub enum Command {
     Law(Box<law::Args>),
     /// Run a built-in workload
     Kernel(Box<kernel::Args>),
+    /// Print the script that completes these commands in a shell
+    Completions(completions::Args),
+    /// Print a manual page, or write them all
+    Man(man::Args),
 }
 
 impl Command {
@@ -43,6 +49,8 @@ impl Command {
             Self::Graph(args) => graph::execute(*args),
             Self::Law(args) => law::execute(*args),
             Self::Kernel(args) => kernel::execute(*args),
+            Self::Completions(args) => completions::execute(args),
+            Self::Man(args) => man::execute(args),
         }
     }
 }

@@ -5,6 +5,19 @@ use workspan_model::{Seconds, text};
 
 use super::{History, Launcher, Plan, Repeats, TimeFrom, Word};
 
+const WALL_CLOCK: &str = "wall clock, from start to exit";
+
+/// A fact as it may be shared. Those listed here are made of our own words and numbers alone.
+pub(super) fn shareable((label, value): &(String, String)) -> Option<(String, String)> {
+    let value = match label.as_str() {
+        "Time" if value != WALL_CLOCK => "as the program reported it",
+        "Time" | "Allocations" | "Workers" | "Sizes" | "Repeats" | "Warm-up" | "Time limit"
+        | "Background work" => value,
+        _ => return None,
+    };
+    Some((label.clone(), value.into()))
+}
+
 pub(super) fn facts(
     plan: &Plan,
     histories: &[History],
@@ -37,7 +50,7 @@ pub(super) fn facts(
             "Time",
             Some(match time_from {
                 Some(time_from) => format!("{time_from} in the output"),
-                None => "wall clock, from start to exit".into(),
+                None => WALL_CLOCK.into(),
             }),
         ),
         ("Repeats", Some(repeats(plan, histories))),

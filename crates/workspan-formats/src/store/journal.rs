@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use workspan_model::study::{Failure, FailureKind};
 
 use super::{Error, LOGS, Purpose, RUNS, Record, RunRecord, Session, Stop, Store};
+use crate::input;
 
 /// One writer's file of records.
 #[derive(Debug)]
@@ -175,7 +176,7 @@ impl Store {
 
     fn history(&self, path: &Path) -> Result<History, Error> {
         let bytes = fs::read(path).map_err(Error::reading(path))?;
-        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let text = input::decode(&bytes);
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let mut history = History(Vec::new());
         for (index, line) in text.split_inclusive('\n').enumerate() {

@@ -1,14 +1,14 @@
 //! From records to a [`Study`].
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
-use workspan_model::finding::{Finding, FindingKind};
 use workspan_model::machine::Machine;
 use workspan_model::study::{FailureKind, Method, Point, Run, Series, Study};
-use workspan_model::{WorkerUnit, Workers, hybrid, text};
+use workspan_model::{WorkerUnit, Workers, hybrid};
 
 use super::{
-    Case, Error, History, Plan, Purpose, Record, Role, Session, Store, TimeFrom, Word, facts,
+    Case, Error, History, Plan, Purpose, Record, Role, Session, Store, TimeFrom, facts,
+    observations,
 };
 
 pub(super) fn reread_times(
@@ -73,11 +73,6 @@ pub(super) fn study(store: &Store, histories: &[History], time_from: Option<&Tim
             let cases = cases.iter().filter(|&&case| plan.cases[case].role == role);
             cases.map(|&case| points[case].clone()).collect()
         };
-        let mut observations = state_changes(histories, &cases);
-        if observations.is_empty() && cases.iter().any(|case| !completed.contains(case)) {
-            observations.push(incomplete(store, cases.iter().map(|&case| &points[case])));
-        }
-        observations.extend(mixed_processors(histories));
         Series {
             name: match first.threads {
                 Some(threads) => hybrid::series_name(&first.series, threads),
@@ -89,7 +84,7 @@ pub(super) fn study(store: &Store, histories: &[History], time_from: Option<&Tim
             points: with_role(Role::Program),
             reference: with_role(Role::Reference),
             control: with_role(Role::Control),
-            observations,
+            observations: observations::of(store, histories, &cases, &points, &completed),
             ..Series::default()
         }
     });
@@ -163,46 +158,4 @@ fn cores_per_worker(plan: &Plan, case: &Case, machine: Option<&Machine>) -> Opti
             .map(Workers::get)
             .filter(|&threads| threads > 1),
     }
-}
-
-fn state_changes(histories: &[History], cases: &[usize]) -> Vec<Finding> {
-    let records = histories.iter().flat_map(|history| &history.0);
-    let latest = records.rev().find_map(|record| match record {
-        Record::StateChanged { case, finding } if cases.contains(case) => Some(finding.clone()),
-        _ => None,
-    });
-    Vec::from_iter(latest)
-}
-
-/// Separate jobs may land on different kinds of node.
-fn mixed_processors(histories: &[History]) -> Option<Finding> {
-    let sessions = histories.iter().filter_map(History::session);
-    let models: BTreeSet<&String> = sessions
-        .filter_map(|session| session.machine.cpu_model.as_ref())
-        .collect();
-    (models.len() > 1).then(|| {
-        Finding::new(
-            FindingKind::Hardware,
-            format!(
-                "The jobs ran on different processors, {}, so the speedups compare those too.",
-                text::list(&models)
-            ),
-            "Keep to one kind of node with --job-option=--constraint=FEATURE, or use --one-job.",
-        )
-    })
-}
-
-fn incomplete<'a>(store: &Store, points: impl Iterator<Item = &'a Point>) -> Finding {
-    let lacking = match points.filter(|point| point.runs.is_empty()).count() {
-        0 => "every point has a time, but from fewer runs than planned".into(),
-        count => format!("there is no time yet for {}", text::count(count, "point")),
-    };
-    Finding::new(
-        FindingKind::Incomplete,
-        format!("The study has not finished: {lacking}."),
-        format!(
-            "Continue it with `workspan run --resume {}`.",
-            Word::from(&store.folder)
-        ),
-    )
 }

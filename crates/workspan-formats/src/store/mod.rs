@@ -8,11 +8,14 @@
 //!
 //! No file has two writers, so jobs on a shared file system need no lock.
 
+mod error;
 mod facts;
 mod journal;
 mod load;
+mod observations;
 mod plan;
 mod record;
+pub mod shared;
 mod time_from;
 mod word;
 
@@ -20,9 +23,12 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use workspan_model::study::Study;
 
+use crate::input;
+pub use error::Error;
 pub use journal::{History, Journal};
 pub use plan::{Case, Count, Launcher, Mpi, MpiFlavor, Plan, Repeats, Role, Slurm};
 pub use record::{Allocation, Purpose, Record, RunRecord, Session, Stop};
@@ -35,85 +41,42 @@ const PLAN: &str = "plan.json";
 const RUNS: &str = "runs";
 const LOGS: &str = "logs";
 
-/// Why a study cannot be written or read.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// The system refused a read.
-    #[error("cannot read {}: {cause}", path.display())]
-    Read {
-        /// The file or folder.
-        path: PathBuf,
-        /// The system's reason.
-        cause: io::Error,
-    },
-    /// The system refused a write.
-    #[error("cannot write {}: {cause}; the study needs a writable folder with free space (--out)", path.display())]
-    Write {
-        /// The file or folder.
-        path: PathBuf,
-        /// The system's reason.
-        cause: io::Error,
-    },
-    /// A new study would overwrite an earlier one.
-    #[error("{} already holds a study; choose another --out, or continue it with `workspan run --resume {}`", .0.display(), Word::from(.0.as_path()))]
-    Exists(PathBuf),
-    /// Two studies at once would disturb each other's times.
-    #[error("another workspan is measuring {}; wait for it, or stop it", .0.display())]
-    Busy(PathBuf),
-    /// The folder has no plan.
-    #[error("{} is not a saved study: it has no {PLAN}; name the folder that `workspan run` wrote", .0.display())]
-    NotAStudy(PathBuf),
-    /// A file is not as it was written.
-    #[error("{place} is truncated or damaged: {problem}; {fix}")]
-    Damaged {
-        /// The file, and the line where there is one.
-        place: String,
-        /// What is wrong there.
-        problem: String,
-        /// What to do.
-        fix: &'static str,
-    },
-    /// A later workspan wrote it.
-    #[error("{} has study format {version}, and this workspan reads format {VERSION}; upgrade workspan", path.display())]
-    Version {
-        /// The plan's file.
-        path: PathBuf,
-        /// Its format version.
-        version: u32,
-    },
-    /// A pattern cannot pick out a time.
-    #[error("--time-from '{pattern}': {problem}")]
-    Pattern {
-        /// The pattern.
-        pattern: String,
-        /// What is wrong with it, and the fix.
-        problem: String,
-    },
-}
-
-impl Error {
-    fn reading(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |cause| Self::Read {
-            path: path.to_owned(),
-            cause,
-        }
-    }
-
-    /// Turns the system's refusal to write `path` into an error.
-    pub fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |cause| Self::Write {
-            path: path.to_owned(),
-            cause,
-        }
-    }
-}
-
-#[derive(Serialize, Deserialize)]
+/// A JSON file that says what it is.
+#[derive(Serialize)]
 struct Versioned<T> {
-    format: String,
+    format: &'static str,
     version: u32,
     #[serde(flatten)]
     content: T,
+}
+
+impl<T: DeserializeOwned> Versioned<T> {
+    /// The content of the file called `name`. Its version is checked first, as a later one may
+    /// have another shape.
+    fn read(name: &str, text: &str, format: &str, version: u32) -> Result<T, Error> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: String,
+            version: u32,
+        }
+        let damaged = |problem| Error::damaged(name, problem);
+        let header: Header =
+            serde_json::from_str(text).map_err(|error| damaged(error.to_string()))?;
+        if header.format != format {
+            return Err(damaged(format!(
+                "its format is {:?}, not {format:?}",
+                header.format
+            )));
+        }
+        if header.version != version {
+            return Err(Error::Version {
+                name: name.into(),
+                version: header.version,
+                known: version,
+            });
+        }
+        serde_json::from_str(text).map_err(|error| damaged(error.to_string()))
+    }
 }
 
 /// A study's folder.
@@ -139,7 +102,7 @@ impl Store {
             _ => Error::writing(&path)(cause),
         })?;
         let versioned = Versioned {
-            format: FORMAT.into(),
+            format: FORMAT,
             version: VERSION,
             content: &plan,
         };
@@ -168,30 +131,8 @@ impl Store {
             return Err(Error::NotAStudy(folder.to_owned()));
         }
         let bytes = fs::read(&path).map_err(Error::reading(&path))?;
-        let text = encoding_rs::UTF_8.decode(&bytes).0;
-        let damaged = |problem: String| Error::Damaged {
-            place: path.display().to_string(),
-            problem,
-            fix: "restore it from a copy, or run the study again",
-        };
-
-        #[derive(Deserialize)]
-        struct Header {}
-        let header: Versioned<Header> =
-            serde_json::from_str(&text).map_err(|error| damaged(error.to_string()))?;
-        if header.format != FORMAT {
-            return Err(damaged(format!(
-                "its format is {:?}, not {FORMAT:?}",
-                header.format
-            )));
-        }
-        if header.version != VERSION {
-            return Err(Error::Version {
-                path,
-                version: header.version,
-            });
-        }
-        let plan: Plan = serde_json::from_str(&text).map_err(|error| damaged(error.to_string()))?;
+        let text = input::decode(&bytes);
+        let plan = Versioned::read(&path.display().to_string(), &text, FORMAT, VERSION)?;
         Ok(Self {
             folder: folder.to_owned(),
             plan,
@@ -229,6 +170,11 @@ impl Store {
         }
         let time_from = time_from.or(self.plan.time_from.as_ref());
         Ok(load::study(self, &histories, time_from))
+    }
+
+    /// The same from [`histories`](Self::histories) that have been read already.
+    pub fn study_of(&self, histories: &[History]) -> Study {
+        load::study(self, histories, self.plan.time_from.as_ref())
     }
 }
 

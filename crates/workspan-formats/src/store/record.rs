@@ -99,6 +99,9 @@ pub struct RunRecord {
 }
 
 impl RunRecord {
+    /// A run that is this many times faster than another of its case has not done the same job.
+    pub const ANOTHER_JOB: f64 = 10.0;
+
     /// A first sample of `case` that took `wall`, with nothing else known yet.
     pub fn new(case: usize, wall: Seconds) -> Self {
         Self {
@@ -114,6 +117,12 @@ impl RunRecord {
             log_cut: false,
             left_processes: false,
         }
+    }
+
+    /// Whether it took `factor` times less than `other`, as far as that can be judged.
+    pub fn is_faster(&self, other: &Self, factor: f64) -> bool {
+        // A busy machine can stretch anything shorter by such factors.
+        other.wall >= Seconds(0.1) && self.wall * factor < other.wall
     }
 
     /// Its time, or why it has none.

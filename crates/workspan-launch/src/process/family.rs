@@ -26,6 +26,8 @@ pub(super) struct Family {
     strangers: HashSet<u32>,
     /// The members seen so far, with their start times, since numbers are reused.
     known: HashSet<(u32, u64)>,
+    /// Whether the last search was thorough and found nobody, so that nobody is left to fork.
+    is_empty: bool,
 }
 
 impl Family {
@@ -51,6 +53,7 @@ impl Family {
             guard,
             strangers: system::process_ids().collect(),
             known: HashSet::new(),
+            is_empty: false,
         })
     }
 
@@ -86,6 +89,7 @@ impl Family {
             }
             is_member && !process.is_dead
         });
+        self.is_empty = thorough && candidates.is_empty();
         candidates
     }
 
@@ -130,7 +134,7 @@ impl Family {
 
 impl Drop for Family {
     fn drop(&mut self) {
-        if self.has_members() {
+        if !self.is_empty && self.has_members() {
             self.end(|| false);
         }
         signals::send(-(self.guard.id() as i32), libc::SIGKILL);

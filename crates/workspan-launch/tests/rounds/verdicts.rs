@@ -223,3 +223,53 @@ fn jobs_on_different_processors_are_pointed_out() {
             .contains("Milan and Rome")
     );
 }
+
+#[test]
+fn a_warm_up_that_did_all_the_work_is_told_from_one_that_filled_a_cache() {
+    let after_a_slow_warm_up = |time: fn(f64) -> f64| {
+        let mut lab = Lab::new(
+            workers(&[1, 2, 4]),
+            Plan {
+                warmup: 1,
+                ..counted(3)
+            },
+        );
+        lab.run(|call| {
+            takes(if call.number == 0 {
+                30.0
+            } else {
+                time(call.p())
+            })
+        });
+        lab
+    };
+    let make = after_a_slow_warm_up(|_| 0.01);
+    assert!(
+        make.finding(FindingKind::StateChanged)
+            .unwrap()
+            .next_step
+            .contains("--prepare")
+    );
+    assert_eq!(make.finding(FindingKind::NoEffect), None);
+    assert_eq!(make.analysis().series[0].curves[0].advice, None);
+
+    let cached = after_a_slow_warm_up(|p| 1.0 / p);
+    assert_eq!(
+        (
+            cached.finding(FindingKind::StateChanged),
+            cached.recommended()
+        ),
+        (None, 4)
+    );
+}
+
+#[test]
+fn a_refusal_to_overwrite_is_quoted() {
+    let mut lab = Lab::new(workers(&[1, 2]), counted(1));
+    lab.run(|call| match call.number {
+        0 => takes(1.0),
+        _ => ends(Ending::Exited(1), "xz: big.xz: File exists"),
+    });
+    let finding = lab.finding(FindingKind::StateChanged).unwrap();
+    assert!(finding.text.contains("File exists") && finding.next_step.contains("overwrite"));
+}

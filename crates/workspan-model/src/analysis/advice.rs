@@ -10,6 +10,9 @@ pub struct Advice {
     pub recommended: Workers,
     /// Whether no larger count was usable, so that more workers may do as well.
     pub at_least: bool,
+    /// The next count that was measured, if that is over a doubling further, so that the best
+    /// count may well lie between the two.
+    pub gap_until: Option<Workers>,
     /// The count with the greatest speedup.
     pub fastest: Workers,
 }
@@ -26,7 +29,10 @@ impl Advice {
             // Exactly 75% must not fail by a rounding error.
             point.workers <= fastest.workers && metrics.efficiency.value >= efficiency - 1e-9
         })?;
+        let mut counts = curve.usable().map(|(point, _)| point.workers);
+        let next = counts.find(|&workers| workers > recommended.workers);
         Some(Self {
+            gap_until: next.filter(|&next| next > recommended.workers.doubled()),
             recommended: recommended.workers,
             at_least: recommended.workers == last.workers,
             fastest: fastest.workers,

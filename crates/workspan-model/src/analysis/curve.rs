@@ -23,7 +23,7 @@ pub struct Curve {
     pub fit: Option<Fit>,
     /// The fitted law's: Amdahl's fraction, or Gustafson's under weak scaling.
     pub serial_fraction: Option<Estimate>,
-    /// Absent with fewer than two usable worker counts.
+    /// Absent with fewer than two usable worker counts, or where the runs did different jobs.
     pub advice: Option<Advice>,
     /// Whether other work on the machine took so much of the CPUs that the times mislead.
     pub disturbed: bool,
@@ -65,7 +65,8 @@ impl Curve {
         } else {
             curve.serial_fraction = fit::gustafson(&curve.timings(), setting.work_exponent()).ok();
         }
-        curve.advice = Advice::new(&curve, setting.options.efficiency);
+        curve.advice = Advice::new(&curve, setting.options.efficiency)
+            .filter(|_| !findings::state_changed(setting));
         curve.disturbed = findings::is_disturbed(&curve, setting);
         curve.findings = findings::about_program(&curve, setting);
         Ok(curve)

@@ -1,6 +1,6 @@
 //! What lies past the measurements.
 
-use super::{Curve, Options, SeriesAnalysis};
+use super::{Curve, Options, SeriesAnalysis, findings};
 use crate::Workers;
 use crate::fit::{FitError, Row, Surface};
 use crate::forecast::{Forecaster, Grid, Isoefficient, NextCount, Prediction, Reach, Tuning};
@@ -129,12 +129,14 @@ impl Outlook {
         let questions = &options.questions;
         let of_curve = |curve: &Curve| {
             let forecaster = forecaster(series, curve).ok()?;
-            Some(CurveOutlook::new(
-                curve.size,
-                forecaster,
-                &questions.workers,
-                questions.goal,
-            ))
+            let doubling = NextCount::Further(forecaster.last().doubled());
+            let mut outlook =
+                CurveOutlook::new(curve.size, forecaster, &questions.workers, questions.goal);
+            // A study gives one piece of advice on what to measure, and the verdict's comes first.
+            if findings::asks_for_a_doubling(curve) {
+                outlook.next = Some(doubling);
+            }
+            Some(outlook)
         };
         let mut outlook = Self {
             measured: series.curves.iter().filter_map(of_curve).collect(),

@@ -1,6 +1,7 @@
 //! The conclusions, in a few plain sentences.
 
 use workspan_model::analysis::{Advice, Analysis, Curve, SeriesAnalysis};
+use workspan_model::finding::FindingKind;
 use workspan_model::study::Scaling;
 use workspan_model::text::{factor, percent};
 
@@ -62,16 +63,20 @@ pub(super) fn headline(series: &SeriesAnalysis, curve: &Curve) -> String {
             Advice {
                 recommended,
                 at_least,
+                gap_until,
                 fastest,
             },
             metrics,
         )),
     ) = (curve.baseline(), advised)
     else {
-        let reason = if curve.baseline().is_some() {
-            "fewer than two worker counts are usable"
-        } else {
+        let mut cautions = series.cautions.iter();
+        let reason = if curve.baseline().is_none() {
             "no run succeeded"
+        } else if cautions.any(|finding| finding.kind == FindingKind::StateChanged) {
+            "the runs did not all do the same job"
+        } else {
+            "fewer than two worker counts are usable"
         };
         return format!("No advice: {reason}.");
     };
@@ -82,7 +87,7 @@ pub(super) fn headline(series: &SeriesAnalysis, curve: &Curve) -> String {
         } else {
             ""
         };
-        format!("Use {bound}{count}: no larger count is efficient enough.")
+        format!("Use {bound}{count}: no larger count that was measured is efficient enough.")
     } else {
         let bound = if at_least { "at least " } else { "" };
         format!(
@@ -106,6 +111,11 @@ pub(super) fn headline(series: &SeriesAnalysis, curve: &Curve) -> String {
                 " That is also the fastest count."
             }
         }
+    }
+    if let Some(next) = gap_until {
+        text += &format!(
+            " No count between {recommended} and {next} was measured, and one of those may be the better choice."
+        );
     }
     if curve.disturbed {
         text.insert_str(0, "The machine was busy, so do not rely on this. ");

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use regex::{Regex, RegexBuilder};
 use workspan_formats::duration::Unit;
-use workspan_formats::store::{Pick, Store, TimeFrom};
+use workspan_formats::store::{Pick, Store, TimeFrom, shared};
 use workspan_formats::table::DecimalMark;
 use workspan_formats::timings::{self, Kind, Logs, Options};
 use workspan_formats::{graph, input};
@@ -59,13 +59,13 @@ pub struct ImportArgs {
     #[arg(long, value_name = "REGEX", conflicts_with_all = ["values", "time_unit"])]
     time_from: Option<String>,
 
-    /// Which of several matches of --time-from is the time: first, last, sum or max
+    /// Which match of --time-from is the time, if there are several: first, last, sum or max
     #[arg(long, value_name = "WHICH")]
     pick: Option<Pick>,
 }
 
 impl ImportArgs {
-    /// Saved studies, files of timings and folders of logs, as one study.
+    /// Saved and shared studies, files of timings and folders of logs, as one study.
     pub fn load(&self, paths: &[PathBuf]) -> anyhow::Result<Study> {
         let (mut studies, mut logs) = (Vec::new(), Vec::new());
         for path in paths {
@@ -78,6 +78,10 @@ impl ImportArgs {
             } else {
                 let name = name(path);
                 let bytes = input::read(path).with_context(|| format!("cannot read {name}"))?;
+                if let Some(study) = shared::read(&name, &bytes)? {
+                    studies.push(study);
+                    continue;
+                }
                 let study = timings::read(&name, &bytes, &self.options());
                 if study.is_err() && graph::is_unmistakable(&bytes) {
                     return study.context(format!(

@@ -11,7 +11,7 @@ use crate::options::{SizeList, fraction};
 /// The worker counts and the target, of which one may be left out.
 #[derive(clap::Args)]
 pub struct Scale {
-    /// Worker counts: 8, 1,2,4, 1..8 or 1..1024*2
+    /// Worker counts: 8, 1,2,4, 1..8 or 1..1024x2
     #[arg(short = 'p', long, value_name = "COUNTS", value_delimiter = ',', value_parser = counts)]
     workers: Vec<Counts>,
 
@@ -20,7 +20,7 @@ pub struct Scale {
     speedup: Vec<f64>,
 
     /// An efficiency to hold, such as 0.8 or 80%
-    #[arg(long, value_delimiter = ',', value_parser = fraction)]
+    #[arg(long, value_name = "FRACTION", value_delimiter = ',', value_parser = fraction)]
     efficiency: Vec<f64>,
 }
 
@@ -52,7 +52,8 @@ pub struct Amdahl {
     scale: Scale,
 
     /// The time of the work on one worker, without the latency [default: 1]
-    #[arg(short = 'n', long, alias = "size", value_delimiter = ',', value_parser = seconds)]
+    // The textbooks call it n, but that is a size in every other command.
+    #[arg(long, short_alias = 'n', alias = "size", value_delimiter = ',', value_parser = seconds)]
     time: Vec<f64>,
 
     /// A fixed time that every run pays

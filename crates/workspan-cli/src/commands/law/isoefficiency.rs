@@ -47,10 +47,10 @@ pub struct Args {
     name: Vec<String>,
 
     /// The efficiency to find sizes for [default: 0.75]
-    #[arg(long, value_parser = fraction)]
+    #[arg(long, value_name = "FRACTION", value_parser = fraction)]
     efficiency: Option<f64>,
 
-    /// The worker counts to find sizes for [default: 2..1024*2]
+    /// The worker counts to find sizes for [default: 2..1024x2]
     #[arg(short = 'p', long, value_name = "COUNTS")]
     workers: Option<WorkerList>,
 

@@ -17,13 +17,16 @@ use crate::options::{self, SizeList, WorkerList};
 use crate::output::OutputArgs;
 use crate::verdict::AnalysisArgs;
 
+/// clap turns `{n}` in a help text into a line break. A style code that does nothing hides it.
+const SIZE: &str = "{n\x1b[0m}";
+
 #[derive(clap::Args)]
 #[command(
     override_usage = "workspan run [OPTIONS] -- COMMAND...\n       workspan run --resume|--status|--collect|--cancel DIR",
-    after_help = "Examples:
-  workspan run -p 1,2,4 -- pigz -p {p} -k -f big.tar
-  workspan run -n 1e6,4e6 -- ./solver {n}
-  workspan run --launcher mpi --time-from 'Loop time of (\\S+)' -- lmp -in in.melt"
+    after_help = format!("Examples:
+  workspan run -p 1,2,4 -- pigz -p {{p}} -k -f big.tar
+  workspan run -n 1e6,4e6 -- ./solver {SIZE}
+  workspan run --launcher mpi --time-from 'Loop time of (\\S+)' -- lmp -in in.melt")
 )]
 pub struct Args {
     #[command(flatten)]
@@ -42,7 +45,7 @@ pub struct Args {
 #[group(conflicts_with = "saved")]
 pub struct StudyArgs {
     /// The command. {p} is the worker count; without it, the usual thread variables are set.
-    /// {run} is a fresh folder. Leading NAME=value words set variables
+    /// {run} is a fresh folder. {{p}} is a literal {p}. Leading NAME=value words set variables
     #[arg(
         value_name = "COMMAND",
         trailing_var_arg = true,
@@ -51,11 +54,16 @@ pub struct StudyArgs {
     command: Vec<OsString>,
 
     /// Worker counts, such as 1,2,4 or 1..8 or 1..64x2 [default: doublings up to the CPUs]
-    #[arg(short = 'p', long, value_name = "LIST", allow_negative_numbers = true)]
+    #[arg(
+        short = 'p',
+        long,
+        value_name = "COUNTS",
+        allow_negative_numbers = true
+    )]
     workers: Option<WorkerList>,
 
-    /// Problem sizes, for {n}
-    #[arg(short = 'n', long, value_name = "LIST", allow_negative_numbers = true)]
+    #[arg(help = format!("Problem sizes, for {SIZE} in the command"))]
+    #[arg(short = 'n', long, value_name = "SIZES", allow_negative_numbers = true)]
     size: Option<SizeList>,
 
     /// Grow the size with the workers, from -n at the fewest. n must be proportional to the work
@@ -106,8 +114,8 @@ pub struct StudyArgs {
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
     time_from: Option<String>,
 
-    /// Which match of --time-from counts, if there are several
-    #[arg(long, value_name = "first|last|sum|max", requires = "time_from")]
+    /// Which match of --time-from is the time, if there are several: first, last, sum or max
+    #[arg(long, value_name = "WHICH", requires = "time_from")]
     pick: Option<Pick>,
 
     /// End a run, and all that it started, after this long

@@ -5,19 +5,16 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{bail, ensure};
-use serde_json::json;
-use workspan_formats::store::{History, Launcher, Plan, Purpose, Slurm, Store, Word};
+use workspan_formats::store::{Launcher, Plan, Slurm, Store, Word};
 use workspan_launch::process::signals;
 use workspan_launch::slurm::{self, Batch, JobStatus};
 use workspan_launch::{Error, Site, unfinished_cases};
 use workspan_model::{Seconds, text};
 
 use super::args::{Args, SavedArgs};
+use super::status::show;
 use super::{dry_run, folder, progress};
 use crate::output::{self, OutputArgs};
-
-/// How much of a failed run's output the status shows.
-const QUOTED_LINES: usize = 5;
 
 /// How a plan's jobs are submitted, and their time limit, if it has jobs.
 pub fn of(plan: &Plan) -> Option<(&Slurm, Seconds)> {
@@ -178,65 +175,4 @@ pub fn cancel(store: &Store, output: &OutputArgs) -> anyhow::Result<ExitCode> {
     let (cancelled, jobs) = slurm::cancel(store)?;
     output::tell(&format!("Cancelled {}.", text::count(cancelled, "job")));
     show(store, &jobs, output)
-}
-
-/// A line for each case: its runs, how it last failed, and its latest job.
-fn show(store: &Store, jobs: &[JobStatus], output: &OutputArgs) -> anyhow::Result<ExitCode> {
-    let (plan, histories) = (store.plan(), store.histories()?);
-    let unfinished = unfinished_cases(plan, &histories);
-    let mut outcomes = vec![Vec::new(); plan.cases.len()];
-    for run in histories
-        .iter()
-        .flat_map(History::runs)
-        .filter(|run| run.purpose == Purpose::Sample)
-    {
-        outcomes[run.case].push(run.outcome());
-    }
-    let (mut points, mut lines, mut waiting) = (Vec::new(), String::new(), 0);
-    for (index, (case, outcomes)) in plan.cases.iter().zip(&outcomes).enumerate() {
-        let runs = outcomes.iter().flatten().count();
-        let failure = outcomes.last().and_then(|outcome| outcome.err());
-        let job = jobs.iter().rfind(|job| job.cases.contains(&index));
-        let mut parts = vec![text::count(runs, "run")];
-        parts.extend(
-            failure.map(|failure| format!("the last {} ({})", failure.kind.verb(), failure.detail)),
-        );
-        parts.extend(job.map(|job| format!("job {} {}", job.job, job.state)));
-        parts.extend(job.and_then(|job| Some(format!("waiting on {}", job.reason.as_ref()?))));
-        lines += &format!("{case}: {}\n", parts.join(", "));
-        let said = Vec::from_iter(
-            failure
-                .iter()
-                .flat_map(|failure| failure.last_output.lines()),
-        );
-        lines.extend(
-            said[said.len().saturating_sub(QUOTED_LINES)..]
-                .iter()
-                .map(|line| format!("  | {line}\n")),
-        );
-        waiting +=
-            usize::from(unfinished.contains(&index) && !job.is_some_and(JobStatus::is_active));
-        points.push(json!({
-            "point": case.to_string(), "workers": case.workers, "size": case.size, "runs": runs, "failure": failure,
-            "job": job.map(|job| &job.job), "state": job.map(|job| &job.state), "reason": job.map(|job| &job.reason),
-        }));
-    }
-    let active = jobs.iter().filter(|job| job.is_active()).count();
-    if output.json {
-        let folder = store.folder().to_string_lossy();
-        lines = format!(
-            "{:#}\n",
-            json!({"study": folder, "finished": unfinished.is_empty(), "active_jobs": active, "points": points})
-        );
-    }
-    output::print(&lines)?;
-    super::advise(store, &histories);
-    if waiting > 0 {
-        output::tell(&format!(
-            "`workspan run --resume {}` takes up {}.",
-            Word::from(store.folder()),
-            text::count(waiting, "unfinished point")
-        ));
-    }
-    Ok(ExitCode::SUCCESS)
 }

@@ -17,7 +17,7 @@ pub struct LauncherArgs {
     launcher: Kind,
 
     /// The threads of each rank, {t}, for a hybrid study [default: 1]
-    #[arg(long, value_name = "LIST", conflicts_with = "saved")]
+    #[arg(long, value_name = "COUNTS", conflicts_with = "saved")]
     pub threads: Option<WorkerList>,
 
     /// An option for mpirun or srun, such as '--hostfile hosts'. May be repeated
@@ -49,7 +49,7 @@ pub struct LauncherArgs {
 #[group(conflicts_with = "saved")]
 struct SlurmArgs {
     /// What -p counts under Slurm [default: tasks]
-    #[arg(long, value_enum)]
+    #[arg(long, value_enum, value_name = "WHAT")]
     count: Option<Counted>,
 
     /// The tasks on each node [default: as many as fit]

@@ -6,6 +6,7 @@ pub mod folder;
 mod jobs;
 mod launcher;
 mod progress;
+mod status;
 
 use std::process::ExitCode;
 
@@ -14,6 +15,7 @@ use workspan_formats::store::{History, Plan, Stop, Store, Word};
 use workspan_launch::process::{Processes, signals};
 use workspan_launch::{Site, slurm, try_launcher, unfinished_cases};
 use workspan_model::analysis::Options;
+use workspan_model::study::Study;
 
 use crate::output::{self, OutputArgs};
 use crate::verdict;
@@ -21,7 +23,7 @@ pub use args::Args;
 use progress::Progress;
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
-    let options = args.analysis.options()?;
+    let options = args.analysis.options();
     let saved = &args.saved;
     if let Some(path) = &saved.resume {
         resume(Store::open(path)?, &args, &options)
@@ -32,7 +34,7 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     } else if let Some(path) = &saved.collect {
         let store = Store::open(path)?;
         slurm::status(&store)?;
-        present(&store, &options, &args.output)
+        Measured::read(store)?.present(&options, &args.output)
     } else {
         start(&args, &options)
     }
@@ -56,14 +58,30 @@ fn start(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
 
 /// A study as measuring left it.
 pub struct Measured {
-    pub store: Store,
+    store: Store,
+    histories: Vec<History>,
     /// Whether it went as planned, with no interruption or error.
     pub complete: bool,
 }
 
 impl Measured {
+    fn read(store: Store) -> anyhow::Result<Self> {
+        Ok(Self {
+            histories: store.histories()?,
+            store,
+            complete: true,
+        })
+    }
+
+    pub fn study(&self) -> Study {
+        self.store.study_of(&self.histories)
+    }
+
     pub fn present(&self, options: &Options, output: &OutputArgs) -> anyhow::Result<ExitCode> {
-        let status = present(&self.store, options, output)?;
+        let mut output = output.clone();
+        output.out.get_or_insert_with(|| self.store.folder().into());
+        let status = verdict::present(&self.study(), options, &output)?;
+        status::advise(&self.store, &self.histories);
         Ok(if self.complete {
             status
         } else {
@@ -80,6 +98,11 @@ pub fn measure_new(plan: &Plan, output: &OutputArgs) -> anyhow::Result<Measured>
     let store = folder::create(plan, output)?;
     let _lock = store.lock()?;
     output::tell(&progress::announcement(plan));
+    // After a kill, nothing else says where the runs are.
+    output::tell(&format!(
+        "Each run is saved in {}.",
+        Word::from(store.folder())
+    ));
     measure_to_a_stop(store, &cases, &site)
 }
 
@@ -100,7 +123,12 @@ fn resume(store: Store, args: &Args, options: &Options) -> anyhow::Result<ExitCo
     let cases = unfinished_cases(plan, &histories);
     if cases.is_empty() {
         output::tell("The study is complete.");
-        return present(&store, options, &args.output);
+        return Measured {
+            store,
+            histories,
+            complete: true,
+        }
+        .present(options, &args.output);
     }
     let site = Site::of(plan);
     if let Some(first) = histories.iter().find_map(History::session) {
@@ -130,34 +158,9 @@ fn measure_to_a_stop(store: Store, cases: &[usize], site: &Site) -> anyhow::Resu
         Err(error) => output::tell(&format!("error: {error}\n")),
     }
     let complete = stop.is_ok_and(Stop::is_complete);
-    Ok(Measured { store, complete })
-}
-
-fn present(store: &Store, options: &Options, output: &OutputArgs) -> anyhow::Result<ExitCode> {
-    let mut output = output.clone();
-    output.out.get_or_insert_with(|| store.folder().to_owned());
-    let status = verdict::present(&store.study(None)?, options, &output)?;
-    advise(store, &store.histories()?);
-    Ok(status)
-}
-
-/// Says what to do about failures that lie with how the study was run, and not with the program.
-fn advise(store: &Store, histories: &[History]) {
-    let runs = || histories.iter().flat_map(History::runs);
-    if runs().any(|run| run.unreported.is_some()) {
-        let folder = Word::from(store.folder());
-        output::tell(&format!(
-            "The logs are kept, so the pattern can be mended without another run:\n  workspan analyze {folder} --time-from REGEX [--pick first|last|sum|max]"
-        ));
-    }
-    let unfinished = unfinished_cases(store.plan(), histories);
-    let failures = runs()
-        .filter(|run| unfinished.binary_search(&run.case).is_ok())
-        .filter_map(|run| run.failure.as_ref());
-    if let Some(advice) = failures
-        .rev()
-        .find_map(|failure| slurm::advice(store.plan(), failure))
-    {
-        output::tell(advice);
-    }
+    Ok(Measured {
+        store,
+        histories,
+        complete,
+    })
 }

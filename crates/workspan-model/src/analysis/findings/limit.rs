@@ -71,6 +71,12 @@ pub(super) fn diagnose(
     }
 }
 
+/// Whether the verdict on `curve` ends in [`measure_more`].
+pub(in crate::analysis) fn asks_for_a_doubling(curve: &Curve) -> bool {
+    let mut kinds = curve.findings.iter().map(|finding| finding.kind);
+    kinds.any(|kind| matches!(kind, FindingKind::Inconclusive | FindingKind::ScalesWell))
+}
+
 fn single_count(workers: Workers, setting: Setting<'_>) -> Finding {
     Finding::new(
         FindingKind::Inconclusive,

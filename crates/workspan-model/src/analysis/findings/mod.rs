@@ -8,6 +8,7 @@ mod shape;
 mod trend;
 
 pub(super) use cpu_time::is_disturbed;
+pub(super) use limit::asks_for_a_doubling;
 
 use super::{Curve, Setting};
 use crate::finding::{Finding, FindingKind};
@@ -46,9 +47,9 @@ pub(super) fn about_program(curve: &Curve, setting: Setting<'_>) -> Vec<Finding>
         findings.push(no_effect);
         findings.extend(cpu_time::binding(curve, setting));
     } else {
-        findings.extend(shape::slowdown(curve, setting));
-        findings.extend(shape::superlinear(curve, setting));
         if !curve.disturbed {
+            findings.extend(shape::slowdown(curve, setting));
+            findings.extend(shape::superlinear(curve, setting));
             findings.extend(limit::diagnose(curve, !findings.is_empty(), setting));
         }
         findings.extend(cpu_time::cpus_only(curve, setting));
@@ -56,13 +57,13 @@ pub(super) fn about_program(curve: &Curve, setting: Setting<'_>) -> Vec<Finding>
         findings.extend(hardware::lesser_cores(curve, setting));
         findings.extend(hardware::control(curve, setting));
     }
-    findings.extend(cpu_time::extra(curve, setting));
+    findings.extend(cpu_time::extra(curve, setting).filter(|_| !curve.disturbed));
     findings.sort_by_key(|finding| finding.kind);
     findings
 }
 
 /// Whether later runs did another job than the first, so that their times say nothing.
-fn state_changed(setting: Setting<'_>) -> bool {
+pub(super) fn state_changed(setting: Setting<'_>) -> bool {
     setting
         .series
         .observations

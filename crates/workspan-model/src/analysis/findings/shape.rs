@@ -37,7 +37,7 @@ pub(super) fn no_effect(curve: &Curve, setting: Setting<'_>) -> Option<Finding> 
         "Measure smaller counts, down to 1: it may have stopped scaling before the first one here."
     } else {
         "Check that the count reaches the program, through `{p}` or a variable that it reads. \
-         If it does, the program is serial or waits for something else."
+         If it does, the input is too small to be split, or the program is serial or waits for something else."
     };
     Some(Finding::new(FindingKind::NoEffect, text, next_step))
 }
@@ -64,7 +64,7 @@ pub(super) fn slowdown(curve: &Curve, setting: Setting<'_>) -> Option<Finding> {
             loss.describe(text::factor)
         ),
         format!(
-            "Use no more than {}, or give them a larger problem.",
+            "Use no more than {}, or solve a larger problem.",
             setting.count(fastest)
         ),
     ))

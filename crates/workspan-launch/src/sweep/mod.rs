@@ -1,15 +1,16 @@
-//! From what the user asked for to a plan's cases, refusing what could not work.
+//! From what the user asked for to a plan's cases.
+
+mod checks;
 
 use std::collections::{BTreeMap, HashSet};
-use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
 
 use workspan_formats::store::{Case, Count, Launcher, Plan, Role};
 use workspan_model::study::Scaling;
 use workspan_model::{WorkerUnit, Workers, text};
 
-use crate::command::{Task, mentions};
-use crate::{Error, Site, mpi, process, template};
+use crate::own_launcher::{self, OwnLauncher};
+use crate::{Error, Site, mpi, template};
 
 /// A study with more points is a slip.
 const MOST_CASES: usize = 10_000;
@@ -37,8 +38,8 @@ impl Sweep {
     /// Completes `draft`: its cases, and how the worker count reaches the command.
     pub fn plan(&self, draft: Plan, site: &Site) -> Result<Plan, Error> {
         let mut plan = draft;
-        let words = mpi::words_of(&plan.command);
-        let own_launcher = words.iter().any(mpi::is_launcher);
+        let found = OwnLauncher::find(&plan.command);
+        let own_launcher = found.is_some();
         let has_p = plan
             .command
             .iter()
@@ -47,7 +48,7 @@ impl Sweep {
         plan.confined = !(self.unconfined || plan.through_launcher || site.cpu_order.is_empty());
         plan.thread_variables = plan.launcher != Launcher::Local || !(has_p || own_launcher);
         plan.unit = match &plan.launcher {
-            Launcher::Local if own_launcher && mpi::p_counts_ranks(&words) => WorkerUnit::Ranks,
+            Launcher::Local if found.is_some_and(|own| own.counts_ranks()) => WorkerUnit::Ranks,
             Launcher::Local if has_p => WorkerUnit::Workers,
             Launcher::Local => WorkerUnit::Threads,
             Launcher::Mpi(_) => WorkerUnit::Ranks,
@@ -61,71 +62,8 @@ impl Sweep {
             .and_then(|()| self.check_placeholders(&plan))
             .map_err(Error::Options)?;
         plan.cases = self.cases(&plan, site)?;
-        check_files(&plan)?;
+        checks::check_files(&plan)?;
         Ok(plan)
-    }
-
-    fn check_launcher(
-        &self,
-        plan: &Plan,
-        site: &Site,
-        own_launcher: bool,
-        has_p: bool,
-    ) -> Result<(), String> {
-        let is_local = plan.launcher == Launcher::Local;
-        Err(if own_launcher && !is_local {
-            "the command starts a launcher itself; give only the program, and pass options with --launcher-option"
-        } else if own_launcher && !has_p {
-            "the command starts a launcher but has no {p}, so every run would be the same; write `-np {p}`, or use --launcher"
-        } else if !self.threads.is_empty() && (is_local || plan.unit == WorkerUnit::Threads) {
-            "--threads gives the threads of each rank, and here -p counts no ranks; use -p for threads, or add --launcher mpi"
-        } else if !is_local && !plan.shell && plan.command.iter().any(|word| word.0 == b":") {
-            "the launcher would take the argument `:` for the start of a second program; add --shell, which hides it from the launcher"
-        } else if self.control && plan.through_launcher {
-            "--control runs copies on this machine, which a launcher would bind to the same core; leave it out"
-        } else if self.workers.is_empty() && !site.knows_its_size() {
-            "the runs go to other machines, so there is no default for -p; give the counts, as in -p 1,2,4"
-        } else {
-            return Ok(());
-        }
-        .into())
-    }
-
-    fn check_placeholders(&self, plan: &Plan) -> Result<(), String> {
-        if plan.scaling != Scaling::Strong && self.sizes.is_empty() {
-            return Err("--weak grows the size, but there is none; give the size at the fewest workers with -n, and put {n} in the command".into());
-        }
-        match (mentions(plan, "n"), self.sizes.is_empty()) {
-            (true, true) => {
-                return Err(
-                    "the command has {n}, but there are no sizes; give them with -n".into(),
-                );
-            }
-            (false, false) => {
-                return Err(
-                    "-n gives sizes, but the command has no {n}; put it where the size belongs"
-                        .into(),
-                );
-            }
-            _ => {}
-        }
-        let mut taken = HashSet::from(["p", "n", "run"]);
-        taken.extend((plan.launcher != Launcher::Local).then_some("t"));
-        for (name, values) in &self.parameters {
-            let problem = if !template::is_name(name.as_bytes()) {
-                "a name has only letters, digits and _, as in `-L level 1,9`".into()
-            } else if !taken.insert(name) {
-                format!("{{{name}}} already has a meaning; choose another name")
-            } else if !mentions(plan, name) {
-                format!("the command has no {{{name}}}; put it where the value belongs")
-            } else if HashSet::<&String>::from_iter(values).len() < values.len() {
-                "a value is listed twice; list each once".into()
-            } else {
-                continue;
-            };
-            return Err(format!("-L {name}: {problem}"));
-        }
-        Ok(())
     }
 
     /// Sizes and parameters vary slowest, so that a set-up that depends on them seldom runs.
@@ -321,51 +259,14 @@ fn grown(size: f64, growth: f64) -> Result<f64, Error> {
 
 /// The name of the program's file.
 pub fn program_name(plan: &Plan) -> String {
-    let words = mpi::words_of(&plan.command);
+    let words = match plan.shell {
+        true => &own_launcher::words(&plan.shell_line().0),
+        false => &plan.command,
+    };
     let program = words.iter().find(|word| !word.0.contains(&b'='));
     let name = program.and_then(|word| Path::new(word.as_os_str()).file_name());
     name.map_or_else(
         || plan.command_line(),
         |name| name.to_string_lossy().into_owned(),
     )
-}
-
-/// Checks that each program and input is there, unless a hook or a job's preamble could provide it.
-fn check_files(plan: &Plan) -> Result<(), Error> {
-    let hooks_may_create = plan.setup.is_some() || plan.prepare.is_some();
-    let path_may_change =
-        matches!(&plan.launcher, Launcher::Slurm(slurm) if !slurm.preamble.is_empty());
-    for case in &plan.cases {
-        let invocation = Task::new(plan, case, 0, Path::new("{run}")).program();
-        let Some(program) = invocation.words.first() else {
-            return Err(Error::Options(format!(
-                "there is no program in `{}`; name one after the variables",
-                plan.command_line()
-            )));
-        };
-        let is_path = program.as_encoded_bytes().contains(&b'/');
-        if !(if is_path {
-            hooks_may_create
-        } else {
-            path_may_change
-        }) {
-            process::locate(&invocation)?;
-        }
-        let Some(input) = &invocation.input else {
-            continue;
-        };
-        let problem = match input.metadata() {
-            Ok(file) if file.is_dir() => "it is a folder; name a file".into(),
-            Ok(file) if file.file_type().is_fifo() || file.file_type().is_socket() => {
-                "only the first run could read a pipe; save its data in a file".into()
-            }
-            Err(cause) if !hooks_may_create => format!("{cause}; check the path"),
-            _ => continue,
-        };
-        return Err(Error::Options(format!(
-            "--input {}: {problem}",
-            input.display()
-        )));
-    }
-    Ok(())
 }
