@@ -139,3 +139,24 @@ fn of_two_studies_started_at_once_into_one_folder_one_is_refused() {
     assert_eq!(statuses("run -p 1,2 -r 2 -- true"), [Some(0), Some(0)]);
     assert!(scratch.path("workspan-results/true-2/report.html").exists());
 }
+
+#[test]
+#[ignore = "needs root, to mount a small file system"]
+fn a_full_temporary_folder_is_not_taken_for_the_programs_last_time() {
+    let scratch = Scratch::new();
+    let script = r#"mkdir small && mount -t tmpfs -o size=16k none small && TMPDIR=$PWD/small exec "$0" \
+        run -p 1 -r 1 --time-from 't=(.*)' --pick last --shell -- 'seq -f t=%g 9999; true'"#;
+    let output = Command::new("unshare")
+        .args([
+            "--mount",
+            "sh",
+            "-c",
+            script,
+            env!("CARGO_BIN_EXE_workspan"),
+        ])
+        .current_dir(scratch.path(""))
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(2), "{output:?}");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("(see TMPDIR): No space left"));
+}

@@ -58,10 +58,8 @@ pub fn execute(Args { mut output }: Args) -> anyhow::Result<ExitCode> {
     for case in &mut plan.cases {
         case.series = "md".into();
     }
-    let folder = output
-        .out
-        .get_or_insert_with(|| run::folder::unused("demo"))
-        .clone();
+    let folder = output.out.map_or_else(|| run::folder::claim("demo"), Ok)?;
+    output.out = Some(folder.clone());
     let options = analysis::Options::default();
 
     let measured = run::measure_new(&plan, &output)?;

@@ -38,6 +38,11 @@ impl Capture {
         })
     }
 
+    /// Fails if the temporary folder is full.
+    pub fn check_room() -> io::Result<()> {
+        tempfile::tempfile()?.write_all_at(&[0; 4096], 0)
+    }
+
     pub fn stdio(&self) -> io::Result<Stdio> {
         self.file.try_clone().map(Stdio::from)
     }

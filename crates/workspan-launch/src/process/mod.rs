@@ -131,6 +131,12 @@ fn execute_in_family(invocation: &Invocation) -> Result<(Execution, Family), Err
     });
     let exit = exit.map_err(Error::system(format!("run {}", Word::from(&program))))?;
 
+    // With no room for its output, a program fails through no fault of its own, or its time is cut off.
+    if matches!(exit.ending, Ending::Exited(_)) || invocation.keep_lines.is_some() {
+        Capture::check_room().map_err(Error::system(
+            "keep a run's output in a temporary file (see TMPDIR)",
+        ))?;
+    }
     let left_processes = family.has_members();
     let stdout_bytes = captures[0].written();
     let mut output = Vec::new();

@@ -1,6 +1,7 @@
 //! Where a new study goes.
 
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use workspan_formats::store::{Error, Plan, Store};
 
@@ -17,10 +18,25 @@ pub fn unused(name: &str) -> PathBuf {
         .collect();
     let name = if name.is_empty() { "study" } else { &name };
     let mut folders = (1_u64..).map(|number| Path::new(RESULTS).join(format!("{name}-{number}")));
-    folders.find(|folder| !folder.exists()).unwrap_or_default()
+    folders
+        .find(|folder| folder.symlink_metadata().is_err())
+        .unwrap_or_default()
 }
 
-/// `--out`, or else an unused folder.
+/// Makes an unused folder, so that a workspan which starts at the same moment gets another.
+pub fn claim(name: &str) -> Result<PathBuf, Error> {
+    fs::create_dir_all(RESULTS).map_err(Error::writing(RESULTS.as_ref()))?;
+    loop {
+        let folder = unused(name);
+        match fs::create_dir(&folder) {
+            Ok(()) => return Ok(folder),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            Err(error) => return Err(Error::writing(&folder)(error)),
+        }
+    }
+}
+
+/// Where [`create`] would put the study.
 pub fn choose(plan: &Plan, output: &OutputArgs) -> PathBuf {
     output
         .out
@@ -28,12 +44,11 @@ pub fn choose(plan: &Plan, output: &OutputArgs) -> PathBuf {
         .unwrap_or_else(|| unused(&workspan_launch::program_name(plan)))
 }
 
+/// Starts the study in `--out`, or else in an unused folder.
 pub fn create(plan: &Plan, output: &OutputArgs) -> Result<Store, Error> {
-    loop {
-        match Store::create(&choose(plan, output), plan.clone()) {
-            // Another study took the name first.
-            Err(Error::Exists(_)) if output.out.is_none() => {}
-            created => return created,
-        }
-    }
+    let folder = match &output.out {
+        Some(folder) => folder,
+        None => &claim(&workspan_launch::program_name(plan))?,
+    };
+    Store::create(folder, plan.clone())
 }
