@@ -132,6 +132,8 @@ fn bad_input_is_named_before_anything_runs() {
         ),
         ("--out file/study", "cannot write file/study"),
         ("--weak", "-n"),
+        ("-p 2 --proposal 10", "two worker counts"),
+        ("-p 1,2 --predict-size 10", "two sizes"),
         ("--account physics", "--launcher slurm"),
     ] {
         let message = scratch.refusal(&run(options, "touch ran"));
@@ -171,6 +173,16 @@ fn a_dry_run_shows_the_commands_and_touches_nothing() {
         "{shown}"
     );
     assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 0);
+}
+
+#[test]
+fn doubled_braces_reach_the_program_as_single_ones() {
+    let scratch = Scratch::new();
+    scratch.exits(
+        0,
+        &run("-p 2 -r 1", "echo {{p}} {{n}} $OMP_NUM_THREADS > got"),
+    );
+    assert_eq!(scratch.read("got"), "{p} {n} 2\n");
 }
 
 #[test]

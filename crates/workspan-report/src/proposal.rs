@@ -163,7 +163,7 @@ fn table(series: &SeriesAnalysis, curve: &Curve) -> Table {
         )
         .column("Interval", each(&|_, metrics| interval(metrics)))
         .column(
-            "Speedup",
+            capitalised(speedup_name(series)),
             each(&|_, metrics| Some(Cell::Factor(metrics.speedup.value))),
         )
         .column(
@@ -181,11 +181,18 @@ fn table(series: &SeriesAnalysis, curve: &Curve) -> Table {
         .column("Runs", each(&|point, _| point.runs.map(Cell::from)))
 }
 
+fn speedup_name(series: &SeriesAnalysis) -> &'static str {
+    match series.scaling {
+        Scaling::Strong => "speedup",
+        Scaling::Weak { .. } => "scaled speedup",
+    }
+}
+
 fn job_size(series: &SeriesAnalysis, proposal: &Proposal) -> String {
-    let run = &proposal.run;
+    let (run, speedup) = (&proposal.run, speedup_name(series));
     let time = measured(&series.measure, run.time.value).map(|time| format!("{time}, "));
     format!(
-        "We will run on {}, where the {} figures are {}a speedup of {} and {} efficiency.",
+        "We will run on {}, where the {} figures are {}a {speedup} of {} and {} efficiency.",
         series.unit.count(run.workers),
         basis_word(run.basis),
         time.unwrap_or_default(),

@@ -178,6 +178,17 @@ impl Store {
     }
 }
 
+impl Plan {
+    /// The study before its first run: its series and points, with no times.
+    pub fn outline(&self) -> Study {
+        let unsaved = Store {
+            folder: PathBuf::new(),
+            plan: self.clone(),
+        };
+        unsaved.study_of(&[])
+    }
+}
+
 fn folder_of(path: &Path) -> &Path {
     let levels_up = if path.is_dir() {
         0

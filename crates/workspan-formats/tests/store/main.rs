@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
-use workspan_formats::store::{Error, Record, RunRecord, Store, TimeFrom};
+use workspan_formats::store::{Error, Record, RunRecord, Store, TimeFrom, shared};
 use workspan_model::finding::FindingKind;
 use workspan_model::study::{FailureKind, Scaling, Study};
 use workspan_model::{Seconds, WorkerUnit};
@@ -84,6 +84,17 @@ fn a_slurm_study_of_version_1_opens_whole() {
         (Some(20.0), 1)
     );
     assert_eq!(study.method.machine.unwrap().cores_per_node, Some(2));
+}
+
+#[test]
+fn a_shared_study_of_version_1_opens_whole() {
+    let bytes = fs::read(fixture("shared.json")).unwrap();
+    let study = shared::read("shared.json", &bytes).unwrap().unwrap();
+    let original = open(&fixture("local")).unwrap();
+    let [points, original_points] = [&study, &original].map(|study| &study.series[0].points);
+    assert_eq!(points[..2], original_points[..2]);
+    assert_eq!(points[2].failures[0].kind, FailureKind::TimedOut);
+    assert!(study.method.confined && study.method.machine.unwrap().cpus == 2);
 }
 
 #[test]

@@ -273,3 +273,17 @@ fn a_refusal_to_overwrite_is_quoted() {
     let finding = lab.finding(FindingKind::StateChanged).unwrap();
     assert!(finding.text.contains("File exists") && finding.next_step.contains("overwrite"));
 }
+
+#[test]
+fn no_slowdown_is_blamed_on_the_program_while_the_machine_is_busy() {
+    let findings_beside = |other_work: f64| {
+        let mut lab = Lab::new(workers(&[1, 2]), counted(3));
+        lab.run(|call| {
+            let mut execution = busy(call.p(), 1.0);
+            execution.usage.other_cpu = Some(workspan_model::Seconds(other_work));
+            execution
+        });
+        [FindingKind::Slowdown, FindingKind::ExtraCpu].map(|kind| lab.finding(kind).is_some())
+    };
+    assert_eq!([0.0, 1.0].map(findings_beside), [[true; 2], [false; 2]]);
+}

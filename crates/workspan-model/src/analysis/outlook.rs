@@ -98,7 +98,7 @@ impl Questions {
     }
 
     /// Refuses questions that no series of `study` could answer, even if every run had succeeded.
-    pub(super) fn check(&self, study: &Study) -> Result<(), OutlookError> {
+    pub fn check(&self, study: &Study) -> Result<(), OutlookError> {
         let has_counts = |series: &Series| {
             series
                 .points

@@ -277,7 +277,7 @@ impl Group<'_> {
         (!views.is_empty()).then(|| Figure {
             name: "cores".into(),
             title: "Where the cores went".into(),
-            caption: "From the CPU times. Extra CPU time is contention or spin-waiting. Idle time is serial code, imbalance or I/O.".into(),
+            caption: "From the CPU times of whole runs, start-up included. Extra CPU time is contention or spin-waiting. Idle time is serial code, imbalance or I/O.".into(),
             views,
         })
     }

@@ -47,6 +47,7 @@ fn start(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
         .study
         .sweep(args.launcher.threads.clone())
         .plan(draft, &site)?;
+    options.questions.check(&plan.outline())?;
     if let Some(submission) = jobs::of(&plan) {
         jobs::submit_new(&plan, submission, args)
     } else if args.study.dry_run {

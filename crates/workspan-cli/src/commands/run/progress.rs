@@ -13,17 +13,21 @@ pub struct Progress<'a> {
     bar: ProgressBar,
     /// How many rounds have begun.
     rounds: u32,
+    /// The current one in words.
+    round: String,
 }
 
 impl<'a> Progress<'a> {
     pub fn new(plan: &'a Plan) -> Self {
-        let style = ProgressStyle::with_template("{prefix} {bar:20} {wide_msg}");
+        // Only the message is cut to the terminal's width, so all the words go there.
+        let style = ProgressStyle::with_template("{bar:10} {wide_msg}");
         let bar =
             ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         Self {
             plan,
             bar,
             rounds: 0,
+            round: String::new(),
         }
     }
 
@@ -48,12 +52,13 @@ impl<'a> Progress<'a> {
                 } else {
                     String::new()
                 };
-                self.bar.set_prefix(format!("Round {}{left}", index + 1));
+                self.round = format!("round {}{left}", index + 1);
                 self.bar.set_length(cases as u64);
                 self.bar.set_position(0);
             }
             Event::Starting(case, purpose) => {
-                self.bar.set_message(self.label(case, purpose));
+                let label = self.label(case, purpose);
+                self.bar.set_message(format!("{label}, {}", self.round));
                 // The bar skips frames that come quickly, and this one may stand for hours.
                 self.bar.force_draw();
             }
