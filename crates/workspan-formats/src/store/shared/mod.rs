@@ -1,7 +1,7 @@
 //! A study as one file that can be handed to a stranger.
 //!
-//! What goes into it is an allow-list: [`content`] names every field, so nothing that is added to a
-//! [`Study`] later is shared by accident.
+//! What goes into it is an allow-list: the module `content` names every field, so nothing that is
+//! added to a [`Study`] later is shared by accident.
 
 mod content;
 
