@@ -5,6 +5,7 @@
 pub mod duration;
 pub mod graph;
 pub mod input;
+mod quote;
 pub mod store;
 pub mod table;
 pub mod timings;

@@ -4,9 +4,10 @@ use workspan_dag::{GraphError, LARGE_GRAPH, NamedGraph, Names, Task, TaskGraph};
 use workspan_model::text;
 
 use super::costs::{Cost, Costs};
-use super::error::{Error, quoted, shown};
+use super::error::Error;
 use super::index::{Index, Key};
 use crate::input;
+use crate::quote::{quoted, shown};
 
 /// A few lines of DOT can ask for more edges than memory holds.
 const MAX_EDGES: usize = 200_000_000;

@@ -2,8 +2,9 @@
 
 use workspan_dag::Task;
 
-use super::error::{Error, quoted};
+use super::error::Error;
 use crate::duration::Unit;
+use crate::quote::quoted;
 use crate::table::{Cell, DecimalMark};
 
 /// A cost as it was written: not negative, and with an empty unit if it is a bare number.

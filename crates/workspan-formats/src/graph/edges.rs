@@ -3,9 +3,10 @@
 use workspan_dag::NamedGraph;
 
 use super::builder::Builder;
-use super::error::{Error, quoted};
+use super::error::Error;
 use super::index::{BATCH, Key};
 use super::{digits, edge_table, lines};
+use crate::quote::quoted;
 
 pub(super) const NO_COSTS: &str = "An edge list has no task costs.";
 

@@ -2,10 +2,8 @@
 
 use std::fmt;
 
+use crate::quote::shown;
 use crate::table;
-
-/// The most characters of a name or a line that a message repeats.
-const MAX_QUOTED: usize = 100;
 
 /// What is wrong with a file.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -65,17 +63,4 @@ impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         Self::new(format!("cannot read it: {error}"))
     }
-}
-
-/// The user's text between backquotes.
-pub(super) fn quoted(text: &str) -> String {
-    format!("`{}`", shown(text))
-}
-
-/// The user's text, short and without the control characters that would steer a terminal.
-pub(super) fn shown(text: &str) -> String {
-    let mut characters = text.chars().map(|c| if c.is_control() { ' ' } else { c });
-    let mut shown: String = characters.by_ref().take(MAX_QUOTED).collect();
-    shown.extend(characters.next().map(|_| '…'));
-    shown
 }

@@ -7,7 +7,8 @@ use workspan_model::text;
 
 use super::builder::Builder;
 use super::costs::Cost;
-use super::error::{Error, quoted, shown};
+use super::error::Error;
+use crate::quote::{quoted, shown};
 
 #[derive(Deserialize)]
 struct File {

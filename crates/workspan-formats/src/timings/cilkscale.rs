@@ -4,7 +4,8 @@ use workspan_model::{Seconds, text};
 
 use super::Error;
 use super::names::Name;
-use super::sheet::{Sheet, quoted};
+use super::sheet::Sheet;
+use crate::quote::quoted;
 use crate::table::{Cell, Row, Table};
 
 /// What an empty tag stands for.

@@ -3,9 +3,10 @@
 use workspan_model::{WorkerUnit, text};
 
 use super::names::{Name, Role};
-use super::sheet::{Sheet, quoted};
+use super::sheet::Sheet;
 use super::status::Status;
 use super::{Error, Kind};
+use crate::quote::quoted;
 use crate::table::{Cell, DecimalMark, Table};
 
 /// How many filled cells of a column show what it holds.

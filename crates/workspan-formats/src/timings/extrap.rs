@@ -7,8 +7,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::names::{Name, Role};
-use super::sheet::{Sheet, quoted};
+use super::sheet::Sheet;
 use super::{Error, json};
+use crate::quote::quoted;
 
 /// The metric of values that name none.
 const TIME: &str = "time";

@@ -6,8 +6,9 @@ use serde_json::{Map, Value};
 use workspan_model::text;
 
 use super::names::{self, Name, Role};
-use super::sheet::{Sheet, quoted};
+use super::sheet::Sheet;
 use super::{Error, Options, json};
+use crate::quote::quoted;
 use crate::table::Table;
 
 /// Parts of a name that say how it was run, and not what.

@@ -3,8 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::Name;
-use super::sheet::{Sheet, quoted};
+use super::sheet::Sheet;
 use super::{Error, join, names};
+use crate::quote::quoted;
 use crate::table::{self, Cell, DecimalMark, Table};
 
 /// The most series in one table.
@@ -83,9 +84,14 @@ impl<'a> Groups<'a> {
             }
         }
         let recurring = counts.values().filter(|(_, several)| *several).count();
+        // Numbers may follow from the worker count, as that of the nodes does. Words do not.
+        let are_curves = recurring == counts.len()
+            && counts
+                .keys()
+                .all(|value| !value.is_empty() && !Cell::is_value(value));
         counts.len() > 1
             && 2 * recurring >= counts.len()
-            && self.tells_apart(filled_down(table, column))
+            && (are_curves || self.tells_apart(filled_down(table, column)))
     }
 
     /// Whether a column has a few values, and each was tried at every worker count.

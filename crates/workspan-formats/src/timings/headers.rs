@@ -1,6 +1,6 @@
 //! Headers that only their meaning gives away.
 
-use super::names::{Name, Role};
+use super::names::{self, Name, Role};
 use crate::table::{Cell, DecimalMark, Table};
 
 /// The table with the header that its layout hid.
@@ -79,10 +79,14 @@ fn with_numbers_as_header(table: Table) -> Table {
     let counts = first[labels..]
         .iter()
         .filter(|cell| !(lenient && is_mistyped_count(cell)));
-    let numbers: Option<Vec<u64>> = counts.map(|cell| whole(cell)).collect();
-    let named = first[..labels]
-        .iter()
-        .any(|label| Name::new(label).role() != Role::Unknown || label.is_empty());
+    let mut numbers: Option<Vec<u64>> = counts.map(|cell| whole(cell)).collect();
+    // As in `4,4 (HT)`.
+    if lenient && first[labels..].iter().any(|cell| cell.ends_with(')')) {
+        numbers.iter_mut().for_each(Vec::dedup);
+    }
+    let named = first[..labels].iter().any(|label| {
+        Name::new(label).role() != Role::Unknown || label.is_empty() || names::is_reference(label)
+    });
     let is_header = labels > 0
         && table.rows().len() > 1
         && table.header.iter().filter(|name| !name.is_empty()).count() + 1 < first.len().max(2)

@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use super::Error;
 use super::columns::prefer;
 use super::names::{self, Name, Role};
-use super::sheet::{Sheet, quoted};
+use super::sheet::Sheet;
+use crate::quote::quoted;
 use crate::table::Table;
 
 static DIGITS: LazyLock<Regex> =

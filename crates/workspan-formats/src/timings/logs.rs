@@ -1,15 +1,17 @@
 //! The logs of a program's runs, read with one pattern for the workers and one for the time.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use workspan_model::study::Study;
 use workspan_model::text;
 
-use super::names::{Name, Role};
-use super::sheet::{Sheet, quoted};
+use super::names::{Name, Role, is_in};
+use super::sheet::Sheet;
 use super::{Error, Options};
 use crate::input;
+use crate::quote::quoted;
 use crate::store::TimeFrom;
 
 /// Gathers logs into a study, one at a time.
@@ -19,6 +21,8 @@ pub struct Logs<'a> {
     sheet: Sheet,
     /// The name of each log, at its entry's number less one.
     names: Vec<String>,
+    /// The first log of each program, by the words that name it.
+    programs: BTreeMap<Vec<String>, String>,
     without_workers: Vec<String>,
     without_time: Vec<String>,
 }
@@ -36,6 +40,7 @@ impl<'a> Logs<'a> {
             time_from,
             sheet,
             names: Vec::new(),
+            programs: BTreeMap::new(),
             without_workers: Vec::new(),
             without_time: Vec::new(),
         }
@@ -61,7 +66,11 @@ impl<'a> Logs<'a> {
         }
         if runs.is_empty() {
             self.without_workers.push(quoted(name));
+            return;
         }
+        self.programs
+            .entry(program(name))
+            .or_insert_with(|| quoted(name));
         // From the start of its line, as the time may stand before the count.
         let starts = runs
             .iter()
@@ -119,15 +128,32 @@ impl<'a> Logs<'a> {
         self.sheet.entry_names = self.names;
         let options = Options {
             weak,
+            series_columns: Vec::from_iter((self.programs.len() > 1).then(|| "file".into())),
             ..Options::default()
         };
         let mut study = super::study(title, vec![self.sheet], &options)?;
+        if self.programs.len() > 1 && !super::has_two_counts(&study) {
+            return Err(Error::Ambiguous(format!(
+                "{} seem to be logs of different programs, each at one worker count; if they are of one, give them names that differ only in numbers",
+                text::list(self.programs.values())
+            )));
+        }
         if study.series.len() > 1 {
             reading += "; series by the names of the logs";
         }
         study.method.readings = vec![reading + "."];
         Ok(study)
     }
+}
+
+/// The words in a path that may be a program's name, and not a log's or a worker count's.
+fn program(path: &str) -> Vec<String> {
+    const USUAL: &str = "log logs out output stdout txt err dat run job slurm np nt serial seq par parallel single one two three four eight";
+    let words = path.split(|c: char| !c.is_alphabetic());
+    let telling = words.filter(|word| {
+        word.len() > 1 && !is_in(USUAL, word) && Name::new(word).worker_unit().is_none()
+    });
+    telling.map(str::to_lowercase).collect()
 }
 
 /// What may tell a log's program from another's: its path without the numbers, and the sizes in it.

@@ -2,9 +2,9 @@
 
 use super::columns::{Columns, SAMPLE, is_numeric, prefer, sample};
 use super::names::{Name, Role};
-use super::sheet::quoted;
 use super::trend::{self, Trend};
 use super::{Error, Kind, Options};
+use crate::quote::quoted;
 use crate::table::Cell;
 
 /// The columns of measurements.
@@ -17,7 +17,7 @@ pub(super) struct Values {
 
 impl Columns<'_> {
     /// The best columns of measurements: times before rates, and rates before speedups.
-    pub fn values(&self, workers: usize) -> Result<Values, Error> {
+    pub fn values(&self, workers: usize, options: &Options) -> Result<Values, Error> {
         let unlabelled = self.with(Role::Unlabelled);
         for kind in [Kind::Time, Kind::Rate, Kind::Speedup] {
             let mut columns = self.with(Role::Measured(kind));
@@ -58,7 +58,7 @@ impl Columns<'_> {
             }
             return self.best_of(kind, columns, "");
         }
-        self.unnamed_values(workers, unlabelled)
+        self.unnamed_values(workers, unlabelled, options)
     }
 
     fn best_of(
@@ -88,9 +88,14 @@ impl Columns<'_> {
         })
     }
 
-    /// Columns whose names do not say what they hold. It takes a caption, or for a name that hides
-    /// nothing (`Total`, none at all) the fall of a time, for them to be read without a flag.
-    fn unnamed_values(&self, workers: usize, mut columns: Vec<usize>) -> Result<Values, Error> {
+    /// Columns whose names do not say what they hold. Their fall alone proves nothing, as a rate
+    /// under contention can halve with each doubling too.
+    fn unnamed_values(
+        &self,
+        workers: usize,
+        mut columns: Vec<usize>,
+        options: &Options,
+    ) -> Result<Values, Error> {
         let table = &self.sheet.table;
         let mut neutral = !columns.is_empty();
         if !neutral {
@@ -116,16 +121,33 @@ impl Columns<'_> {
         );
         let distinct = !table.header.is_empty() || columns.len() == 1;
         let (kind, reason) = match *caption.kinds().as_slice() {
+            _ if neutral && options.time_unit.is_some() => (Kind::Time, "as --time-unit says"),
             [Some(Kind::Time)] if distinct && (fall || caption.stated_unit().is_some()) => {
                 (Kind::Time, "as the caption says")
             }
             [Some(kind)] if distinct && kind != Kind::Time && rise => (kind, "as the caption says"),
-            [] if neutral && trends.iter().all(Trend::falls_like_a_time) => {
+            [] if columns.iter().zip(&trends).all(|(&column, trend)| {
+                trend.falls_like_a_time() && self.hints_at_time(column, trend, workers)
+            }) =>
+            {
                 (Kind::Time, "as they fall in step with the workers")
             }
             _ => return Err(self.time_or_rate(&columns)),
         };
         self.best_of(kind, columns, reason)
+    }
+
+    /// Whether a column is the textbook's `T`, or the total in a breakdown of timers: one that
+    /// falls tenfold, beside several phases that are shorter and fall with it.
+    fn hints_at_time(&self, column: usize, trend: &Trend, workers: usize) -> bool {
+        let is_phase = |other: &Trend| other.first() < trend.first() && other.falls();
+        let others = self.with(Role::Unknown).into_iter().take(SAMPLE);
+        let mut phases = others
+            .map(|other| self.trend(other, workers))
+            .filter(is_phase);
+        let name = &self.names[column];
+        name.is_only("t")
+            || name.is_only("total") && trend.growth() < 0.1 && phases.nth(1).is_some()
     }
 
     /// Whether only a hint in its name makes a column a time, and it rises as a rate would.
@@ -178,6 +200,28 @@ impl Columns<'_> {
         Ok(())
     }
 
+    /// Refuses rates that may be each worker's and not the total, where their name leaves it open.
+    pub fn check_for_share(&self, values: &Values) -> Result<(), Error> {
+        let caption = Name::of_caption(&self.sheet.table.caption);
+        let in_caption = caption
+            .sharer()
+            .filter(|_| caption.kinds() == [Some(Kind::Rate)]);
+        for &column in values.columns.iter().filter(|_| values.kind == Kind::Rate) {
+            let name = &self.names[column];
+            if name.per_worker().is_none()
+                && !name.has("total overall aggregate")
+                && let Some(sharer) = name.sharer().or(in_caption)
+            {
+                return Err(Error::Ambiguous(format!(
+                    "{} may be the rate of each {sharer}; give {} if it is that of all workers together, or end its name with `per worker`",
+                    self.sheet.column_name(column),
+                    self.sheet.flag("rate", column)
+                )));
+            }
+        }
+        Ok(())
+    }
+
     /// Refuses one column for several quantities, which a label such as `throughput` tells apart.
     pub fn check_for_mixture(&self, values: &Values) -> Result<(), Error> {
         if matches!(self.names[values.columns[0]].role(), Role::Measured(_)) {
@@ -214,7 +258,7 @@ impl Columns<'_> {
         let times = self.with(Role::Measured(Kind::Time));
         let (serial, others): (Vec<usize>, Vec<usize>) = times
             .iter()
-            .partition(|&&column| self.names[column].is_serial_time());
+            .partition(|&&column| self.names[column].is_serial_program());
         let (&[column], &[other, ..]) = (serial.as_slice(), others.as_slice()) else {
             return None;
         };

@@ -123,7 +123,10 @@ impl<'a> Plan<'a> {
             .is_none()
             .then(|| columns.claim_reference(workers))
             .flatten();
-        let values = given_values.map_or_else(|| columns.values(workers), Ok)?;
+        let values = given_values.map_or_else(|| columns.values(workers, options), Ok)?;
+        if options.values.is_none() {
+            columns.check_for_share(&values)?;
+        }
         columns.check_for_mixture(&values)?;
         let weak = weak::evidence(&columns, options);
         let mut groups = Groups::new(sheet, workers, size);

@@ -4,8 +4,9 @@ use rustc_hash::FxHashSet;
 use workspan_model::{WorkerUnit, text};
 
 use super::names::{self, Name, Role};
-use super::sheet::{Sheet, quoted};
+use super::sheet::Sheet;
 use super::{Error, Options};
+use crate::quote::quoted;
 use crate::table::{Row, Table};
 
 /// The columns that can count the workers, in order of preference.

@@ -9,9 +9,10 @@ use super::groups::{MAX_SERIES, filled_down};
 use super::names::{self, Name};
 use super::plan::{self, Plan};
 use super::points::{add_baselines, share_reference, summarise};
-use super::sheet::{Sheet, quoted};
+use super::sheet::Sheet;
 use super::values::{self, SAY_MARK, Value, ValueColumn};
 use super::{Error, Options, Part, join, weak};
+use crate::quote::quoted;
 use crate::table::{self, Cell, DecimalMark, Row};
 
 /// The most points in one table. Repeats do not count.

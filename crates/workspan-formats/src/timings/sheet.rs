@@ -6,12 +6,13 @@ use workspan_model::text;
 
 use super::Error;
 use super::names::Name;
+use crate::quote::quoted;
 use crate::table::{Cell, Row, Table};
 
 /// The most metrics that one source may spread over columns.
 const MAX_COLUMNS: usize = 200;
-/// The most characters of a cell or a caption that a message repeats.
-const MAX_QUOTED: usize = 60;
+/// A longer caption is a sentence, and names no series.
+const MAX_TITLE: usize = 60;
 
 /// A long table, and what its source knows about it.
 #[derive(Default)]
@@ -113,8 +114,7 @@ impl Sheet {
         let title = caption
             .last()
             .map(|line| line.trim_matches(['-', '=', '*', ':', ' ']));
-        match title.filter(|title| (1..MAX_QUOTED).contains(&title.len()) && !title.contains("]("))
-        {
+        match title.filter(|title| (1..MAX_TITLE).contains(&title.len()) && !title.contains("](")) {
             Some(title) => title.into(),
             None => {
                 let first = self.table.rows().nth(first_row);
@@ -169,15 +169,11 @@ impl Sheet {
 
     /// A flag that gives this column, ready for a shell.
     pub fn flag(&self, flag: &str, column: usize) -> String {
-        match self.unique_name(column) {
-            Some(name) if name.chars().all(|c| c.is_alphanumeric() || c == '_') => {
-                format!("--{flag}-column {name}")
-            }
-            Some(name) if !name.contains(['\'', '\u{fffd}']) && !name.starts_with('-') => {
-                format!("--{flag}-column '{name}'")
-            }
-            _ => format!("--{flag}-column {}", column + 1),
-        }
+        let word = self.unique_name(column).and_then(shell_word);
+        format!(
+            "--{flag}-column {}",
+            word.unwrap_or_else(|| (column + 1).to_string())
+        )
     }
 
     fn unique_name(&self, column: usize) -> Option<&str> {
@@ -191,9 +187,10 @@ impl Sheet {
     }
 }
 
-/// A user's text as a message repeats it: short, and without control characters.
-pub(super) fn quoted(text: &str) -> String {
-    let shown: String = text.chars().take(MAX_QUOTED).collect();
-    let cut = if shown.len() < text.len() { "…" } else { "" };
-    format!("`{}{cut}`", shown.replace(char::is_control, " "))
+/// A column's name as it is typed in a shell, if that is easy.
+pub(super) fn shell_word(name: &str) -> Option<String> {
+    if name.chars().all(|c| c.is_alphanumeric() || c == '_') {
+        return Some(name.into());
+    }
+    (!name.contains(['\'', '\u{fffd}']) && !name.starts_with('-')).then(|| format!("'{name}'"))
 }

@@ -3,7 +3,7 @@
 use workspan_model::study::{Failure, FailureKind};
 
 use super::names::{Name, Role, is_in};
-use super::sheet::quoted;
+use crate::quote::shown;
 
 const YES: &str = "true yes 1";
 const NO: &str = "false no 0";
@@ -88,7 +88,7 @@ pub(super) fn failure(text: &str) -> Failure {
         .and_then(|rest| rest.strip_suffix(')'));
     Failure {
         kind: kind(text).unwrap_or(otherwise),
-        detail: quoted(detail.unwrap_or(text)).replace('`', ""),
+        detail: shown(detail.unwrap_or(text)),
         last_output: String::new(),
     }
 }

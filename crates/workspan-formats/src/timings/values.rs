@@ -5,12 +5,13 @@ use std::cell::OnceCell;
 use workspan_model::study::{Failure, Measure};
 use workspan_model::{Seconds, WorkerUnit, Workers};
 
-use super::columns::Columns;
+use super::columns::{Columns, sample};
 use super::measured::Values;
 use super::names::{Name, Role};
-use super::sheet::{Sheet, quoted};
+use super::sheet::Sheet;
 use super::{Error, Kind, Options, status};
 use crate::duration::Unit;
+use crate::quote::quoted;
 use crate::table::{Cell, DecimalMark, Row};
 
 /// The advice for a number that reads two ways.
@@ -60,11 +61,16 @@ impl<'a> ValueColumn<'a> {
             .all(|&[a, b]| names[a].repeats(&names[b]));
         let reader = |&column: &usize| {
             let (sheet, name) = (columns.sheet, &names[column]);
-            let per_worker = name.per_worker().filter(|_| values.kind == Kind::Rate);
+            let unit_column = columns.with(Role::Unit).first().copied();
+            let in_cells = || {
+                let first = sample(&sheet.table, unit_column.unwrap_or(column)).next()?;
+                Name::new(first).per_worker()
+            };
+            let per_worker = name.per_worker().or_else(in_cells);
+            let per_worker = per_worker.filter(|_| values.kind == Kind::Rate);
             if per_worker.is_some_and(|unit| {
-                unit != workers
-                    && (unit == WorkerUnit::Nodes || workers == WorkerUnit::Nodes)
-                    && workers != WorkerUnit::Workers
+                (unit == WorkerUnit::Nodes) != (workers == WorkerUnit::Nodes)
+                    && ![unit, workers].contains(&WorkerUnit::Workers)
             }) {
                 return Err(Error::Ambiguous(format!(
                     "{} is a rate for each {}, but the workers are {}; give the column that counts the former with --workers-column",
@@ -90,7 +96,7 @@ impl<'a> ValueColumn<'a> {
                     .decimal_mark
                     .or_else(|| sheet.table.decimal_mark(column)),
                 unit: Unit::Seconds,
-                unit_column: columns.with(Role::Unit).first().copied(),
+                unit_column,
                 hours_and_minutes: name.is_hours_and_minutes()
                     || options.time_unit == Some(Unit::Hours),
                 per_worker: per_worker.is_some(),

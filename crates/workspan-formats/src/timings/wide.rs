@@ -2,11 +2,14 @@
 
 use workspan_model::text;
 
+use super::columns::{SAMPLE, number};
 use super::headers::{self, is_mistyped_count, whole};
 use super::names::{self, Name, Role};
-use super::sheet::{Sheet, quoted};
+use super::sheet::{Sheet, shell_word};
 use super::{Error, Options, join, labels};
-use crate::table::{Cell, DecimalMark, Table};
+use crate::duration::Unit;
+use crate::quote::quoted;
+use crate::table::{Cell, DecimalMark, Row, Table};
 
 /// What `--workers-column` takes to say that the numbers in the header are the worker counts.
 const HEADER: &str = "header";
@@ -23,10 +26,17 @@ struct Counted {
     metric: String,
 }
 
+impl Counted {
+    /// Whether its heading has the count in digits, unlike `serial`.
+    fn is_numbered(&self, header: &[String]) -> bool {
+        header[self.column].contains(char::is_numeric)
+    }
+}
+
 /// The table with one measurement a row.
 pub(super) fn lengthen(table: Table, options: &Options) -> Result<Sheet, Error> {
     let table = headers::recover(table);
-    let counted: Vec<Counted> = table
+    let mut counted: Vec<Counted> = table
         .header
         .iter()
         .enumerate()
@@ -40,6 +50,7 @@ pub(super) fn lengthen(table: Table, options: &Options) -> Result<Sheet, Error> 
         });
     }
     check_counts(&table.header)?;
+    check_first_count(&table, &counted[0], options)?;
     let is_measure = |text: &str| matches!(Name::new(text).role(), Role::Measured(_));
     // Rows may be quantities (`time`, `speedup`) and not programs.
     let quantities = keys
@@ -51,6 +62,7 @@ pub(super) fn lengthen(table: Table, options: &Options) -> Result<Sheet, Error> 
         .clone()
         .find(|name| is_measure(name))
         .unwrap_or_default();
+    share_metric(&mut counted, &table.header, measure)?;
     let words = counted
         .iter()
         .map(|counted| counted.key.as_str())
@@ -139,17 +151,78 @@ fn check_counts(header: &[String]) -> Result<(), Error> {
     Ok(())
 }
 
+/// Refuses to take for a label a column such as `baseline`, which stands just before the counts
+/// and whose values would continue theirs.
+fn check_first_count(table: &Table, first: &Counted, options: &Options) -> Result<(), Error> {
+    let Some((column, count)) = first.column.checked_sub(1).zip(whole(&first.workers)) else {
+        return Ok(());
+    };
+    let name = &table.header[column];
+    let mut given = options.series_columns.iter().chain(&options.size_column);
+    let is_label = name.is_empty()
+        || matches!(Name::new(name).role(), Role::Size | Role::Series)
+        || given.any(|given| given.eq_ignore_ascii_case(name));
+    let continues = |row: Row<'_>| {
+        let [value, next] =
+            [column, first.column].map(|column| number(row.get(column), table.mark));
+        let ratio = value.zip(next).map(|(value, next)| value / next);
+        ratio.is_some_and(|ratio| ratio.max(ratio.recip()) <= 2.0 * count as f64)
+    };
+    if is_label || !table.rows().take(SAMPLE).all(continues) {
+        return Ok(());
+    }
+    Err(Error::Ambiguous(format!(
+        "{} has values like the columns after it, but no worker count; head it `1` or `serial` if it was measured, or give --series-column {} if it tells the rows apart",
+        quoted(name),
+        shell_word(name).unwrap_or_else(|| "with its name".into())
+    )))
+}
+
+/// A column that is headed in words measures what the numbered ones do, in their unit.
+fn share_metric(counted: &mut [Counted], header: &[String], measure: &str) -> Result<(), Error> {
+    let numbered = counted.iter().find(|counted| counted.is_numbered(header));
+    let metric = numbered.map_or_else(String::new, |numbered| numbered.metric.clone());
+    let unit = Name::new(&join([measure, &metric])).unit();
+    for counted in counted
+        .iter_mut()
+        .filter(|counted| !counted.is_numbered(header))
+    {
+        let name = &header[counted.column];
+        if Name::new(name)
+            .unit()
+            .is_some_and(|own| own != unit.unwrap_or(Unit::Seconds))
+        {
+            return Err(Error::Value {
+                place: "the header".into(),
+                problem: format!(
+                    "{} has a unit that the worker counts beside it lack; give all the same one",
+                    quoted(name)
+                ),
+            });
+        }
+        counted.metric.clone_from(&metric);
+    }
+    Ok(())
+}
+
 /// Whether a row's label says that it was worked out from the other rows.
 fn is_derived(label: &str) -> bool {
     names::is_aggregate(label) || Name::new(label).has("efficiency ideal")
 }
 
 fn counted(column: usize, name: &str) -> Option<Counted> {
-    let number = whole(name).map(|count| count.to_string());
-    if let Some(workers) = number.or_else(|| names::is_reference(name).then(|| name.into())) {
+    let words = Name::new(name);
+    let is_one = words.has("single one")
+        && words.is_only("single one thread threaded core process rank node worker");
+    let workers = match whole(name) {
+        Some(_) => Some(name),
+        None if words.is_serial_program() => Some("serial"),
+        None => is_one.then_some("1"),
+    };
+    if let Some(workers) = workers {
         return Some(Counted {
             column,
-            workers,
+            workers: workers.into(),
             key: String::new(),
             metric: String::new(),
         });
@@ -173,11 +246,20 @@ fn is_wide(table: &Table, keys: &[usize], counted: &[Counted], options: &Options
                 .take(100)
                 .any(|cell| matches!(Cell::read(cell, Some(DecimalMark::Point)), Cell::Number(_)))
     };
+    let numbered = counted
+        .iter()
+        .find(|counted| counted.is_numbered(&table.header));
+    let mut uncounted =
+        (0..numbered.map_or(keys.len(), |numbered| numbered.column)).filter(|&column| {
+            counted
+                .binary_search_by_key(&column, |counted| counted.column)
+                .is_err()
+        });
     let spoken_of = |text: &String| Name::new(text).worker_unit().is_some();
     // Bare numbers may be sizes, unless they start as small as worker counts do.
     let are_workers = counted
         .iter()
-        .any(|counted| !counted.key.is_empty() || ["1", "2"].contains(&counted.workers.as_str()))
+        .any(|counted| !counted.key.is_empty() || matches!(whole(&counted.workers), Some(1 | 2)))
         || table.header[..keys.len()]
             .iter()
             .chain(table.caption.last())
@@ -187,7 +269,7 @@ fn is_wide(table: &Table, keys: &[usize], counted: &[Counted], options: &Options
         None => {
             are_workers
                 && counted.array_windows().any(|[a, b]| a.workers != b.workers)
-                && !keys.iter().any(is_counts)
+                && !uncounted.any(|column| is_counts(&column))
         }
     }
 }

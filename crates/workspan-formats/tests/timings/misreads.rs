@@ -1,14 +1,35 @@
 //! Tables that invite a wrong reading.
 
+use workspan_formats::duration::Unit;
 use workspan_formats::timings::{self, Kind, Options};
 use workspan_model::study::Scaling;
 
-use crate::{assert_outlines, assert_refusals, read};
+use crate::{assert_outlines, assert_refusals, outline, read};
 
 #[test]
-fn unnamed_values_are_times_only_if_they_fall_like_times() {
-    assert_outlines(&[("1 8\n2 4.5\n4 2.5\n8 2.6\n", "1=8 2=4.5 4=2.5 8=2.6")]);
+fn a_fall_alone_does_not_make_unnamed_values_times() {
+    let timers = "nodes,Total,Solve,Halo\n1,80,60,9\n2,41,30,5\n4,22,15,3\n32,5,2,1\n";
+    assert_outlines(&[
+        ("p,T\n1,8\n2,4.5\n4,2.5\n", "1=8 2=4.5 4=2.5"),
+        (timers, "1=80 2=41 4=22 32=5"),
+    ]);
+    let options = Options {
+        time_unit: Some(Unit::Seconds),
+        ..Options::default()
+    };
+    let study = timings::read("t", b"p,run 1,run 2\n1,8,9\n2,4,5\n", &options).unwrap();
+    assert_eq!(outline(&study), "1=8+9 2=4+5");
     assert_refusals(&[
+        ("1 800\n2 400\n4 200\n8 100\n16 50\n", "--rate-column 2"),
+        (
+            "p,Total\n1,800\n2,400\n4,200\n16,50\n",
+            "--rate-column Total",
+        ),
+        (
+            "p,Total,Get,Put\n1,80,60,20\n2,40,30,10\n4,20,15,5\n",
+            "--rate-column Total",
+        ),
+        ("lock,1,2,4\nspin,800,400,200\n", "--rate-column values"),
         (
             "threads,Total\n1,900\n2,700\n4,400\n",
             "--rate-column Total",
@@ -43,6 +64,76 @@ fn a_word_for_time_does_not_make_a_rate_a_time() {
         assert_refusals(&[(&format!("p,{name}\n1,4\n2,8\n"), "--rate-column")]);
     }
     assert_outlines(&[("p,solve time (s)\n1,4\n2,8\n", "1=4 2=8")]);
+}
+
+#[test]
+fn a_rate_for_each_worker_is_not_the_total() {
+    for name in [
+        "ops/s each",
+        "ops/s (each thread)",
+        "MB/s per process",
+        "FOM per MPI rank",
+    ] {
+        assert_outlines(&[(&format!("p,{name}\n1,8\n2,7\n"), "rate 1=8 2=14")]);
+    }
+    assert_outlines(&[
+        (
+            "p,rate\n1,8 ops/s/thread\n2,7 ops/s/thread\n",
+            "rate 1=8 2=14",
+        ),
+        (
+            "p,rate,unit\n1,8,ops/s/core\n2,7,ops/s/core\n",
+            "rate 1=8 2=14",
+        ),
+        (
+            "Throughput, 2 threads per core\np,ops/s\n1,8\n2,7\n",
+            "rate 1=8 2=7",
+        ),
+    ]);
+    assert_refusals(&[
+        (
+            "p,ops/s per client\n1,8\n2,7\n",
+            "each client; give --rate-column",
+        ),
+        ("Throughput per thread\np,ops/s\n1,8\n2,7\n", "each thread"),
+    ]);
+}
+
+#[test]
+fn a_first_count_in_words_keeps_its_column() {
+    for (name, expected) in [
+        ("serial", "a: 2=4 4=2 ref=8"),
+        ("Serial (s)", "a: 2=4 4=2 ref=8"),
+        ("serial time", "a: 2=4 4=2 ref=8"),
+        ("seq. code", "a: 2=4 4=2 ref=8"),
+        ("1 (seq)", "a: 1=8 2=4 4=2"),
+        ("single thread", "a: 1=8 2=4 4=2"),
+    ] {
+        assert_outlines(&[(&format!("Time (s),{name},2,4\na,8,4,2\n"), expected)]);
+    }
+    assert_outlines(&[
+        ("serial,2,4\n8 s,4 s,2 s\n", "2=4 4=2 ref=8"),
+        (
+            "serial,2 cores (ms),4 cores (ms)\n8000,4000,2000\n",
+            "2=4 4=2 ref=8",
+        ),
+        (
+            "serial time,p,time,time on 1 core\n7,1,8,8\n7,2,4,8\n",
+            "1=8 2=4 ref=7",
+        ),
+        ("Time (s),level,2,4\na,1,40,20\n", "a: 2=40 4=20"),
+    ]);
+    assert_refusals(&[
+        (
+            "Time (s),baseline,2,4\na,8,4,2\n",
+            "--series-column baseline",
+        ),
+        (
+            "Time (s),serial (ms),2,4\na,8000,4,2\n",
+            "`serial (ms)` has a unit",
+        ),
+        ("Time (s),1 (seq),1,2\na,7,8,4\n", "`1 (seq)` and `1`"),
+    ]);
 }
 
 #[test]
@@ -122,6 +213,10 @@ fn machines_and_sizes_are_not_repeats() {
         (
             "p,host,time\n1,a,8\n2,a,4\n1,b,80\n2,b,40\n",
             "a: 1=8 2=4 | b: 1=80 2=40",
+        ),
+        (
+            "p,cc,time\n1,gcc,8\n2,gcc,4\n4,icx,9\n8,icx,5\n",
+            "gcc: 1=8 2=4 | icx: 4=9 8=5",
         ),
         ("p,host,time\n1,a,8\n2,a,4\n1,b,9\n2,c,5\n", "1=8+9 2=4+5"),
         (

@@ -97,7 +97,7 @@ fn repeats_are_pooled_and_summaries_are_not_runs() {
             "1=8+9 2=4+5",
         ),
         (
-            "threads,run 1,run 2,mean\n1,8,9,8.5\n2,4,5,4.5\n4,2,3,2.5\n",
+            "Times in s\nthreads,run 1,run 2,mean\n1,8,9,8.5\n2,4,5,4.5\n4,2,3,2.5\n",
             "1=8+9 2=4+5 4=2+3",
         ),
         (

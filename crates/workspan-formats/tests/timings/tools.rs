@@ -174,8 +174,22 @@ fn the_names_of_logs_keep_programs_and_sizes_apart_but_not_repeats() {
         for (name, text) in names.into_iter().zip(["8", "4", "6", "3"]) {
             logs.add(name, text.as_bytes());
         }
-        outline(&logs.finish("logs", false).unwrap())
+        let study = logs.finish("logs", false);
+        study.map_or_else(|error| error.to_string(), |study| outline(&study))
     };
+    assert_eq!(
+        read(["md_p1", "md_p2", "fft_p4", "fft_p8"]),
+        "md_p*: 1=8 2=4 | fft_p*: 4=6 8=3"
+    );
+    assert_eq!(
+        read(["md_p1", "md_p2", "md_p4", "fft_p8"]),
+        "md_p*: 1=8 2=4 4=6 | fft_p*: 8=3"
+    );
+    assert_eq!(
+        read(["n10_p1", "n10_p2", "n20_p4", "n20_p8"]),
+        "n10: 1=8 2=4 | n20: 4=6 8=3"
+    );
+    assert!(read(["md_p1", "fft_p2", "lu_p4", "cg_p8"]).contains("different programs"));
     assert_eq!(
         read(["md_p1.701", "md_p2.702", "fft_p1.703", "fft_p2.704"]),
         "md_p*.*: 1=8 2=4 | fft_p*.*: 1=6 2=3"

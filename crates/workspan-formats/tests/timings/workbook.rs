@@ -120,7 +120,7 @@ fn a_cell_formatted_as_a_time_is_not_a_count_of_days() {
 
 #[test]
 fn a_stray_cell_in_the_far_corner_costs_nothing() {
-    let rows = r#"<row><c><v>1</v></c><c><v>8</v></c></row><row><c><v>2</v></c><c><v>4</v></c></row><row><c><v>4</v></c><c><v>2</v></c></row><row r="1048576"><c r="XFD1048576" t="str"><v>x</v></c></row>"#;
+    let rows = r#"<row><c t="str"><v>p</v></c><c t="str"><v>time</v></c></row><row><c><v>1</v></c><c><v>8</v></c></row><row><c><v>2</v></c><c><v>4</v></c></row><row><c><v>4</v></c><c><v>2</v></c></row><row r="1048576"><c r="XFD1048576" t="str"><v>x</v></c></row>"#;
     assert_eq!(read(&xlsx_of(rows)), "1=8 2=4 4=2");
 }
 

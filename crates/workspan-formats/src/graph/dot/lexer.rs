@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::graph::error::{Error, quoted};
+use crate::graph::error::Error;
+use crate::quote::quoted;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Token<'a> {

@@ -10,8 +10,9 @@ use workspan_model::text;
 use self::lexer::{Lexer, Token};
 use super::builder::Builder;
 use super::costs::Cost;
-use super::error::{Error, quoted};
+use super::error::Error;
 use super::{Format, Options};
+use crate::quote::quoted;
 
 pub(super) use parser::{Attribute, Meaning, parse};
 

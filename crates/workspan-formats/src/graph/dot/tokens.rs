@@ -5,8 +5,9 @@ use std::borrow::Cow;
 
 use super::lexer::{Lexer, Token};
 use crate::graph::builder::Builder;
-use crate::graph::error::{Error, quoted};
+use crate::graph::error::Error;
 use crate::graph::index::BATCH;
+use crate::quote::quoted;
 
 pub(super) struct Tokens<'a> {
     lexer: Lexer<'a>,

@@ -1,7 +1,8 @@
 //! Which column of a table of tasks is which.
 
 use crate::duration::Unit;
-use crate::graph::error::{Error, quoted};
+use crate::graph::error::Error;
+use crate::quote::quoted;
 
 const NAME: [&str; 9] = [
     "task", "name", "id", "activity", "job", "step", "node", "stage", "taskid",

@@ -8,8 +8,9 @@ use workspan_model::text;
 use self::columns::{Columns, Role};
 use super::builder::Builder;
 use super::costs::{Cost, unit_of_heading};
-use super::error::{Error, quoted};
+use super::error::Error;
 use super::lines;
+use crate::quote::quoted;
 use crate::table::{self, Cell, Row, Table};
 
 /// How far down, and how far along a line, the header is looked for.

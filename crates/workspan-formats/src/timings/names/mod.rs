@@ -237,11 +237,33 @@ impl Name {
             || self.has("throughput bandwidth") && !per_something
     }
 
-    /// Whether it is a rate for each worker, such as `per-node FOM`.
+    /// Whether it is a rate for each worker, such as `per-node FOM` or `ops/s each`.
     pub fn per_worker(&self) -> Option<WorkerUnit> {
-        self.words
-            .array_windows()
-            .find_map(|[per, unit]| worker_word(unit).filter(|_| per == "per"))
+        let is_each = self
+            .words
+            .last()
+            .is_some_and(|last| is_in("each apiece", last));
+        let named = self.sharers().find_map(|word| match word {
+            "process" => Some(WorkerUnit::Workers),
+            word => worker_word(word),
+        });
+        named.or(is_each.then_some(WorkerUnit::Workers))
+    }
+
+    /// What may be a worker among the things that it is for each of: the `client` of `ops/s per client`.
+    pub fn sharer(&self) -> Option<&str> {
+        self.sharers()
+            .find(|word| worker_word(word).is_some() || is_in(SHARERS, word))
+    }
+
+    /// The words after `per` and `each`. In `2 threads per core`, the core shares no rate.
+    fn sharers(&self) -> impl Iterator<Item = &str> {
+        (1..self.words.len()).filter_map(|index| {
+            let is_placement = index > 1 && worker_word(&self.words[index - 2]).is_some();
+            let mut rest = self.words[index..].iter().map(String::as_str);
+            let word = rest.find(|word| !is_in("mpi omp openmp", word));
+            word.filter(|_| is_in("per each", &self.words[index - 1]) && !is_placement)
+        })
     }
 
     pub fn worker_unit(&self) -> Option<WorkerUnit> {
@@ -305,12 +327,13 @@ impl Name {
             && self.words[1].starts_with(char::is_numeric)
     }
 
-    /// Whether it names the serial program's time, and nothing else.
-    pub fn is_serial_time(&self) -> bool {
+    /// Whether it names the serial program or its time, as `seq.` and `Serial code (s)` do.
+    pub fn is_serial_program(&self) -> bool {
         self.has(REFERENCE)
-            && self.only(&[REFERENCE, TIME_FILLER, AVERAGE], |word| {
-                Unit::named(word).is_some()
-            })
+            && self.only(
+                &[REFERENCE, TIME_FILLER, AVERAGE, "code version program"],
+                |word| Unit::named(word).is_some(),
+            )
     }
 
     /// Whether it speaks of weak scaling alone.

@@ -22,6 +22,8 @@ pub(super) const OTHER_RATE: &str =
     "miss hit learning clock frequency freq loss drop failure abort sampling";
 /// What may stand between "per" and its time, as in `steps per wall second`.
 pub(super) const PER_FILLER: &str = "wall clock real elapsed unit of";
+/// What a worker may be called, though these are as often something else.
+pub(super) const SHARERS: &str = "process client connection instance copy socket device server machine host replica user stream producer consumer reader writer";
 pub(super) const REFERENCE: &str = "serial sequential seq reference";
 /// Not a time, even beside a word for one.
 pub(super) const NOT_ELAPSED: &str = "relative ratio factor fraction normalized normalised start started finish submit timestamp stamp date datetime limit timelimit timeout queue wait memory mem rss overhead cost energy saved saving faster karp improvement gain difference cumulative log";
