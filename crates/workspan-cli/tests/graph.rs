@@ -204,6 +204,13 @@ fn the_chess_programs_cross_at_146_workers() {
 }
 
 #[test]
+fn a_graph_without_costs_is_not_compared_with_one_in_minutes() {
+    let scratch = Scratch::new();
+    scratch.write("a", "task,time (min)\nx,9\ny,9\n").write("b", "x -> y\n");
+    assert!(scratch.refusal(&["compare", "a", "b"]).contains("no unit"));
+}
+
+#[test]
 #[ignore = "needs ninja"]
 fn a_real_ninja_build_is_read_from_its_folder() {
     let scratch = Scratch::new();

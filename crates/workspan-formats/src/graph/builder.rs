@@ -6,6 +6,7 @@ use workspan_model::text;
 use super::costs::{Cost, Costs};
 use super::error::Error;
 use super::index::{Index, Key};
+use super::{Options, spelling};
 use crate::input;
 use crate::quote::{quoted, shown};
 
@@ -20,7 +21,9 @@ pub(super) struct Builder {
     pub(super) costs: Costs,
     pub(super) notes: Vec<String>,
     /// Whether a weighted edge becomes a task.
-    pub(super) edge_costs: bool,
+    edge_costs: bool,
+    /// Whether names that are almost the same are refused.
+    pub(super) checks_spelling: bool,
     pub(super) index: Index,
     labels: Vec<String>,
     edges: Vec<(Task, Task)>,
@@ -37,11 +40,21 @@ impl Builder {
             costs: Costs::default(),
             notes: Vec::new(),
             edge_costs: false,
+            checks_spelling: false,
             index: Index::new(size),
             labels: Vec::new(),
             edges: Vec::new(),
             weighted_edges: 0,
             edge_name_bytes: 0,
+        }
+    }
+
+    /// The same for a format in which edges name their tasks, and may have weights.
+    pub(super) fn of_edges(size: usize, options: &Options<'_>) -> Self {
+        Self {
+            edge_costs: options.edge_costs,
+            checks_spelling: options.format.is_none(),
+            ..Self::new(size)
         }
     }
 
@@ -134,6 +147,9 @@ impl Builder {
         let (names, mut notes) = (self.names, self.notes);
         drop(self.index);
         let (mut costs, unit) = self.costs.finish(names.count());
+        if self.checks_spelling {
+            spelling::check(&names, &costs)?;
+        }
         notes.extend(fill_in(&mut costs, &names, no_costs));
         let weights = text::count(self.weighted_edges, "edge weight");
         match (self.weighted_edges, self.edge_costs) {

@@ -2,14 +2,11 @@
 
 use workspan_dag::NamedGraph;
 
+use super::Options;
 use super::builder::Builder;
 use super::error::Error;
-use super::lines;
+use super::lines::{self, HEADER_CELLS, HEADER_ROWS};
 use crate::table;
-
-/// How far down, and how far along a line, the header is looked for.
-const HEADER_ROWS: usize = 20;
-const HEADER_CELLS: usize = 200;
 
 const ENDS: [[&str; 2]; 8] = [
     ["source", "target"],
@@ -72,13 +69,12 @@ pub(super) fn delimiter(text: &str) -> Option<u8> {
     head.find(is_header).map(lines::delimiter)
 }
 
-pub(super) fn read(text: &str, delimiter: u8, edge_costs: bool) -> Result<NamedGraph, Error> {
+pub(super) fn read(text: &str, delimiter: u8, options: &Options<'_>) -> Result<NamedGraph, Error> {
     let table = table::rows(text.as_bytes(), delimiter)?;
     let mut rows = table.rows().filter(|row| !lines::is_comment(row.get(0)));
     let columns = (rows.find_map(|row| Columns::of(row.cells())))
         .ok_or_else(|| Error::new("the header's quotation marks do not pair up"))?;
-    let mut builder = Builder::new(text.len());
-    builder.edge_costs = edge_costs;
+    let mut builder = Builder::of_edges(text.len(), options);
     for row in rows.filter(|row| !lines::is_rule(row.cells())) {
         let filled = |column| Some(row.get(column)).filter(|cell| !cell.is_empty());
         let ends = columns

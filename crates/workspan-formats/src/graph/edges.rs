@@ -5,7 +5,7 @@ use workspan_dag::NamedGraph;
 use super::builder::Builder;
 use super::error::Error;
 use super::index::{BATCH, Key};
-use super::{digits, edge_table, lines};
+use super::{Options, digits, edge_table, lines};
 use crate::quote::quoted;
 
 pub(super) const NO_COSTS: &str = "An edge list has no task costs.";
@@ -14,11 +14,11 @@ pub(super) fn has_arrow(line: &str) -> bool {
     line.contains("->") || line.contains('→')
 }
 
-pub(super) fn read(text: &str, edge_costs: bool) -> Result<NamedGraph, Error> {
+pub(super) fn read(text: &str, options: &Options<'_>) -> Result<NamedGraph, Error> {
     if let Some(delimiter) = edge_table::delimiter(text) {
-        return edge_table::read(text, delimiter, edge_costs);
+        return edge_table::read(text, delimiter, options);
     }
-    let mut list = EdgeList::new(text, text.len(), edge_costs);
+    let mut list = EdgeList::new(text, text.len(), options);
     list.read(text)?;
     list.finish()
 }
@@ -51,16 +51,14 @@ impl<'a> Batch<'a> {
 
 impl EdgeList {
     /// A reader for a file of `size` bytes that begins with `head`.
-    pub(super) fn new(head: &str, size: usize, edge_costs: bool) -> Self {
-        let mut builder = Builder::new(size);
-        builder.edge_costs = edge_costs;
+    pub(super) fn new(head: &str, size: usize, options: &Options<'_>) -> Self {
         let head = || lines::significant(head).take(1000).map(|line| line.1);
         let delimiter = head().map(lines::delimiter).find(|&d| d != b' ');
         // Tabs stand in for spaces, unless every line has one: then names may hold spaces.
         let tabs_pad = delimiter == Some(b'\t') && !head().all(|line| line.contains('\t'));
         let delimiter = delimiter.filter(|_| !tabs_pad).unwrap_or(b' ');
         Self {
-            builder,
+            builder: Builder::of_edges(size, options),
             delimiter: (!head().any(has_arrow)).then_some(delimiter),
             lines_read: 0,
         }
@@ -117,6 +115,10 @@ impl EdgeList {
                 ];
                 batch.push(ends, number, weight(line, fields).map_err(locate)?);
             }
+            // A rule, or a row that only gives the unit of the weights.
+            (Some(name), None)
+                if lines::is_rule([name].into_iter())
+                    || line.as_bytes().starts_with(&[delimiter; 2]) => {}
             (Some(name), None) => {
                 self.add(batch)?;
                 lone_task(&mut self.builder, name).map_err(locate)?;

@@ -57,7 +57,7 @@ fn stream_edges(path: &Path, options: &Options<'_>) -> Result<Option<NamedGraph>
     if options.format_of(&piece, head)? != Format::Edges || edge_table::delimiter(head).is_some() {
         return Ok(None);
     }
-    let mut list = EdgeList::new(head, size as usize, options.edge_costs);
+    let mut list = EdgeList::new(head, size as usize, options);
     while !piece.is_empty() {
         list.read(&input::decode(&piece))?;
         next_piece(&mut file, &mut piece)?;

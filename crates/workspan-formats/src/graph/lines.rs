@@ -1,5 +1,9 @@
 //! The lines and fields of the plain formats.
 
+/// How far down, and how far along a line, a header is looked for.
+pub(super) const HEADER_ROWS: usize = 20;
+pub(super) const HEADER_CELLS: usize = 200;
+
 /// The lines that are neither blank nor comments, trimmed, each with its number.
 pub(super) fn significant(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     let mut start = 0;

@@ -14,6 +14,7 @@ mod lengths;
 mod lines;
 mod ninja;
 mod ninja_log;
+mod spelling;
 mod stg;
 mod tasks;
 mod wfformat;
@@ -87,7 +88,7 @@ pub fn read(bytes: &[u8], options: &Options<'_>) -> Result<NamedGraph, Error> {
     let read = match format {
         Format::Dot => dot::read(&text, options),
         Format::Tasks => tasks::read(bytes, &text, options.cost),
-        Format::Edges => edges::read(&text, options.edge_costs),
+        Format::Edges => edges::read(&text, options),
         Format::Lengths => lengths::read(&text),
         Format::Stg => stg::read(&text),
         Format::WfFormat => wfformat::read(&text),

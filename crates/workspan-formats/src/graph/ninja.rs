@@ -101,7 +101,7 @@ pub(super) fn read(text: &str, options: &Options<'_>) -> Result<NamedGraph, Erro
         Some(log) => add_times(
             &mut builder,
             &commands,
-            &Log::read(&input::decode(log))?,
+            &Log::read(&input::lines(log))?,
             options.build,
         )?,
         None if options.build.is_some() => return Err(Error::new("--build needs the ninja log")),

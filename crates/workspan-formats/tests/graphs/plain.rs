@@ -12,6 +12,8 @@ fn an_edge_list_takes_any_separator() {
         "# deps\r\na\tb\r\n\r\na  c # why\r\n",
         "\u{feff}source,target\n\"a\",\"b\"\na, c\n",
         "a;b\ra;c",
+        "source,target,weight\n,,ms\na,b,1\na,c,2\n",
+        "source target\n-------------\na b\na c\n",
         "a -> b, c",
         "a→b; a→c",
         "Deps\n\nTo;Why;From\nb;x;a\nc;;a\n",
@@ -33,6 +35,28 @@ fn an_edge_list_takes_any_separator() {
     ]);
     assert_noted(&read("0 1 4\n1 2 3\n"), "Left out: 2 edge weights");
     assert_noted(&read("a b {'weight': 3}"), "Left out: 1 edge weight");
+}
+
+#[test]
+fn a_name_that_is_typed_in_two_ways_does_not_cut_a_path() {
+    let twins = "fetch build\nBuild test\n";
+    assert_refused(&[
+        (twins, "`build` and `Build` look like one task"),
+        ("fetch,build.\nbuild,test\n", "`build.` and `build`"),
+        (
+            "digraph { build [time=4]; fetch -> Build }",
+            "`build` and `Build`",
+        ),
+    ]);
+    assert_reads(&[
+        ("a A\n", "A=1 a=1 a>A"),
+        ("digraph { new -> New }", "New=1 new=1 new>New"),
+    ]);
+    let options = Options {
+        format: Some(graph::Format::Edges),
+        ..Options::default()
+    };
+    assert_eq!(read_with(twins, options).graph.task_count(), 4);
 }
 
 #[test]

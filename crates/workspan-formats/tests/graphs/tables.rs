@@ -26,6 +26,8 @@ fn names_may_hold_spaces_or_be_numbers() {
             "task,deps\nmix it,\nbake it,mix it\n",
             "bake it=1 mix it=1 mix it>bake it",
         ),
+        ("id,time,after\n1,4,\n2,3,1.0\n", "1=4 2=3 1>2"),
+        ("id,time,after\n1.0,4,\n2.0,3,1\n", "1.0=4 2.0=3 1.0>2.0"),
         (
             "Name,ID,Duration,Predecessors\nx,1,4,\ny,2,3,\nz,3,1,1;2\n",
             "1=4 2=3 3=1 1>3 2>3",
@@ -36,6 +38,7 @@ fn names_may_hold_spaces_or_be_numbers() {
 #[test]
 fn costs_keep_the_unit_of_the_file() {
     assert_reads(&[
+        ("task,duration\n,ms\na,40\nb,3\n", "a=40 b=3 ms"),
         ("task,duration_ms\na,40\nb,3\n", "a=40 b=3 ms"),
         (
             "task,duration\na,1 day\nb,3 days\nc,0\n",

@@ -34,6 +34,10 @@ pub fn compare(
     let inputs = [Input::read(a)?, Input::read(b)?];
     let unit = match inputs.each_ref().map(Input::unit) {
         [Some(a), Some(b)] if a != b => bail!("the costs are in different units: {a:?} and {b:?}"),
+        [Some(unit), None] | [None, Some(unit)] if inputs.iter().all(Input::has_work) => bail!(
+            "the costs of one graph are in {unit:?}, but the other's have no unit or are missing; \
+             give both costs in the same unit"
+        ),
         [a, b] => a.or(b),
     };
     let mut counts: Vec<u32> = workers.iter().map(|count| count.get()).collect();
@@ -92,6 +96,11 @@ impl Input {
             (Paths::new(&named.graph).work_span(), Some(named))
         };
         Ok(Self { name, laws, named })
+    }
+
+    /// Whether it is a graph that takes any time.
+    fn has_work(&self) -> bool {
+        self.named.is_some() && self.laws.work > 0.0
     }
 
     fn unit(&self) -> Option<&str> {

@@ -16,7 +16,9 @@ use crate::quote::quoted;
 
 pub(super) use parser::{Attribute, Meaning, parse};
 
-const USUAL_KEYS: [&str; 4] = ["weight", "size", "cost", "duration"];
+const USUAL_KEYS: [&str; 7] = [
+    "weight", "size", "cost", "duration", "time", "runtime", "work",
+];
 
 /// The most characters of a label that are read. One default label can reach every node.
 const MAX_LABEL: usize = 200;
@@ -49,11 +51,12 @@ pub(super) fn read(text: &str, options: &Options<'_>) -> Result<NamedGraph, Erro
         keys,
         sources: Vec::new(),
     };
-    let mut builder = Builder::new(text.len());
-    builder.edge_costs = options.edge_costs;
+    let mut builder = Builder::of_edges(text.len(), options);
     parse(text, &mut builder, &mut costs)?;
     let used = costs.keys.iter().zip(&costs.used).filter(|key| *key.1);
     let used = text::list(used.map(|key| quoted(key.0)));
+    // Without costs, it is as likely drawn by a tool, to which case matters.
+    builder.checks_spelling &= !used.is_empty();
     if !used.is_empty() {
         builder
             .notes
@@ -64,9 +67,7 @@ pub(super) fn read(text: &str, options: &Options<'_>) -> Result<NamedGraph, Erro
             quoted(key)
         )));
     }
-    builder.finish(
-        "No node has a `weight`, `size`, `cost` or `duration`; --cost names another attribute.",
-    )
+    builder.finish("No node has an attribute such as `weight` or `duration`; --cost names another.")
 }
 
 /// What a label adds to the node's `name`. One that is markup, or headed by the name, adds nothing.

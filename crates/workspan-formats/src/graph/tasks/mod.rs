@@ -1,21 +1,19 @@
 //! A table with a row for each task: its name, its duration and the tasks that it waits for.
 
 mod columns;
+mod list;
 
-use workspan_dag::{NamedGraph, Task};
+use workspan_dag::NamedGraph;
 use workspan_model::text;
 
 use self::columns::{Columns, Role};
+use self::list::listed;
 use super::builder::Builder;
 use super::costs::{Cost, unit_of_heading};
 use super::error::Error;
-use super::lines;
+use super::lines::{self, HEADER_CELLS, HEADER_ROWS};
 use crate::quote::quoted;
 use crate::table::{self, Cell, Row, Table};
-
-/// How far down, and how far along a line, the header is looked for.
-const HEADER_ROWS: usize = 20;
-const HEADER_CELLS: usize = 200;
 
 /// The delimiter of the header, if `text` has one.
 pub(super) fn delimiter(text: &str, cost: Option<&str>) -> Option<u8> {
@@ -50,10 +48,16 @@ pub(super) fn read(bytes: &[u8], text: &str, cost: Option<&str>) -> Result<Named
     if let Some(cost) = cost.filter(|_| first == 0 || columns.with(Role::Cost).next().is_none()) {
         return Err(Error::new(format!("there is no column {}", quoted(cost))));
     }
+    let cost = columns.cost()?;
+    let below = cost
+        .zip(table.rows().nth(first))
+        .and_then(|(cost, row)| sole_unit(&row, cost));
+    let heading = cost.map_or("", |column| columns.0[column].0);
     let sheet = Sheet {
-        cost: columns.cost()?,
+        cost,
+        unit: unit_of_heading(below.unwrap_or(heading)),
         table: &table,
-        first,
+        first: first + usize::from(below.is_some()),
         columns,
     };
     // With both an id and a name, the right one is that which the dependencies use.
@@ -98,12 +102,24 @@ fn header<'a>(table: &'a Table, cost: Option<&str>) -> Option<(usize, Columns<'a
     rows.find_map(|(below, row)| Some((below, Columns::of(row.cells().map(uncommented), cost)?)))
 }
 
+/// The cell of costs in a row that only gives their unit.
+fn sole_unit<'a>(row: &Row<'a>, cost: usize) -> Option<&'a str> {
+    let (unit, others) = (
+        row.get(cost),
+        (0..row.width()).filter(|&other| other != cost),
+    );
+    let is_unit = !unit.contains(char::is_numeric) && !unit_of_heading(unit).is_empty();
+    (is_unit && lines::is_rule(others.map(|other| row.get(other)))).then_some(unit)
+}
+
 struct Sheet<'a> {
     table: &'a Table,
     /// The first row below the header.
     first: usize,
     columns: Columns<'a>,
     cost: Option<usize>,
+    /// That of the costs, or "".
+    unit: &'a str,
 }
 
 impl<'a> Sheet<'a> {
@@ -126,14 +142,11 @@ impl<'a> Sheet<'a> {
     fn build(&self, names: usize, size: usize) -> Result<Builder, Error> {
         let mut builder = Builder::new(size);
         let mark = self.cost.and_then(|column| self.table.decimal_mark(column));
-        let unit = self
-            .cost
-            .map_or("", |column| unit_of_heading(self.columns.0[column].0));
         let cost = |row: &Row<'a>| Some(Cost::read(row.get(self.cost?), mark));
         let total = self.total_line(names, |row| Some(cost(row)?.ok()?.value));
         let rows = || self.rows().filter(|row| Some(row.line) != total);
         for row in rows() {
-            let cost = cost(&row).map(|cost| cost.map(|cost| cost.or_in(unit)));
+            let cost = cost(&row).map(|cost| cost.map(|cost| cost.or_in(self.unit)));
             (self.declare(&mut builder, &row, names, cost)).map_err(|error| error.on(row.line))?;
         }
         for row in rows() {
@@ -281,40 +294,4 @@ impl<'a> Sheet<'a> {
         }
         Ok(())
     }
-}
-
-/// Adds the tasks that `task` lists in `cell`. A name may hold any separator, so the longest
-/// reading that is a task's name wins.
-fn listed(builder: &Builder, task: Task, cell: &str, tasks: &mut Vec<Task>) -> Result<(), Error> {
-    let mut take = |name: &str| {
-        let found = builder
-            .find(name)
-            .or_else(|| builder.find(Some(bare(name)).filter(|&bare| bare != name)?));
-        tasks.extend(found);
-        found.is_some()
-    };
-    let is_filler = |word: &str| {
-        ["and", "&", "+"].contains(&word) || Cell::read(bare(word), None) == Cell::Missing
-    };
-    let is_list = cell.bytes().any(|byte| b",;|\n".contains(&byte));
-    if is_list && take(cell) {
-        return Ok(());
-    }
-    for part in cell.split([',', ';', '|', '\n']).map(str::trim) {
-        if take(part) {
-            continue;
-        }
-        let mut words = part.split_ascii_whitespace().enumerate();
-        if let Some((place, unknown)) = words.find(|(_, word)| !take(word) && !is_filler(word)) {
-            // If its first word is no task, the part is more likely one name than several.
-            let whole = place == 0 && !words.any(|(_, word)| builder.find(word).is_some());
-            builder.dependency(task, if whole { part } else { unknown })?;
-        }
-    }
-    Ok(())
-}
-
-/// A name without the brackets and quotes of a list that a program printed.
-fn bare(name: &str) -> &str {
-    name.trim_matches(|c| matches!(c, ' ' | '[' | ']' | '(' | ')' | '{' | '}' | '\'' | '"'))
 }
