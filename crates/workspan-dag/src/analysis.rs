@@ -134,7 +134,7 @@ impl Outcome {
 }
 
 impl Saturation {
-    /// Bisects, first on the lower bounds and then on real schedules. Returns the schedule for
+    /// Searches first on the lower bounds and then on real schedules. Returns the schedule for
     /// `enough` workers, if that count fell.
     fn narrow(&mut self, paths: &Paths<'_>, scheduler: &Scheduler<'_>) -> Option<Best> {
         let span = paths.work_span().span;
@@ -142,14 +142,24 @@ impl Saturation {
             !paths.grid.shorter(span, scheduler.floor(workers))
         });
         let mut saturated = None;
-        first(self.at_least, self.enough, |workers| {
+        let (mut low, mut high) = (self.at_least, self.enough);
+        let mut reaches = |workers| {
             let best = scheduler.best(workers);
             let reached = self.learn(paths, workers, &best);
             if reached {
                 saturated = Some(best);
             }
             reached
-        });
+        };
+        // The bound is mostly tight, or nearly, and each try is a whole search.
+        for guess in [low, low + 8] {
+            if guess < high && reaches(guess) {
+                high = guess;
+            } else if guess < high {
+                low = guess + 1;
+            }
+        }
+        first(low, high, reaches);
         saturated
     }
 

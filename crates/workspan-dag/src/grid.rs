@@ -29,7 +29,11 @@ impl Grid {
 
     fn decimal(graph: &TaskGraph, scale: f64) -> Option<Self> {
         let mut step = 0;
+        let mut last = 0.0;
         for scaled in graph.tasks().map(|task| graph.cost(task) * scale) {
+            if std::mem::replace(&mut last, scaled) == scaled {
+                continue;
+            }
             let mut whole = scaled.round() as u64;
             if (scaled - whole as f64).abs() > scaled * 2.0 * f64::EPSILON {
                 return None;

@@ -89,7 +89,7 @@ impl<'a> Paths<'a> {
         let mut detours = RangeMaxima::new(count);
         for task in graph.tasks() {
             let (head, tail) = (self.graph.heads[task as usize], self.tails[task as usize]);
-            if head + tail < relevant {
+            if head + tail <= relevant {
                 continue;
             }
             let before = passed[task as usize] as usize;

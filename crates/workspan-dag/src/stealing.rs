@@ -52,7 +52,7 @@ impl Stealing {
 
     /// As [`Self::simulate`], but a task that `is_wait` takes no worker: it ends its cost after it
     /// becomes ready, and what it releases must be stolen. Its placement means nothing.
-    pub fn simulate_with_waits(
+    pub(crate) fn simulate_with_waits(
         self,
         graph: &TaskGraph,
         workers: u32,

@@ -1,15 +1,14 @@
 //! Schedules: which worker runs each task, and when.
 
+mod agenda;
 mod exact;
 mod floor;
 mod list;
 mod search;
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use crate::TaskGraph;
 
+pub(crate) use agenda::Agenda;
 pub use search::{Best, Scheduler};
 
 /// Where and when one task runs.
@@ -44,28 +43,4 @@ impl Schedule {
 pub(crate) fn usable_workers(graph: &TaskGraph, workers: u32) -> u32 {
     assert!(workers > 0, "a schedule needs a worker");
     workers.min(graph.tasks().end).max(1)
-}
-
-/// Workers or tasks by time, the earliest first, and of those the lowest number.
-#[derive(Default)]
-pub(crate) struct Agenda(BinaryHeap<Reverse<u128>>);
-
-impl Agenda {
-    /// `time` must not be negative: only then do its bits sort as it does.
-    pub(crate) fn push(&mut self, time: f64, item: u32) {
-        let key = u128::from(time.to_bits()) << 32 | u128::from(item);
-        self.0.push(Reverse(key));
-    }
-
-    pub(crate) fn pop(&mut self) -> Option<(f64, u32)> {
-        self.0.pop().map(Self::unpack)
-    }
-
-    fn next_time(&self) -> Option<f64> {
-        self.0.peek().map(|&key| Self::unpack(key).0)
-    }
-
-    fn unpack(Reverse(key): Reverse<u128>) -> (f64, u32) {
-        (f64::from_bits((key >> 32) as u64), key as u32)
-    }
 }
