@@ -21,50 +21,11 @@ pub enum Unit {
 }
 
 /// Each unit, in the order of its declaration, with its spellings. The first is its name.
+#[rustfmt::skip]
 const SPELLINGS: [(Unit, &[&str]); 7] = [
-    (
-        Unit::Nanoseconds,
-        &[
-            "nanoseconds",
-            "ns",
-            "nanosecond",
-            "nsec",
-            "nsecs",
-            "nanos",
-            "nanosec",
-            "nanosecs",
-        ],
-    ),
-    (
-        Unit::Microseconds,
-        &[
-            "microseconds",
-            "us",
-            "µs",
-            "μs",
-            "microsecond",
-            "usec",
-            "usecs",
-            "µsec",
-            "μsec",
-            "micros",
-            "microsec",
-            "microsecs",
-        ],
-    ),
-    (
-        Unit::Milliseconds,
-        &[
-            "milliseconds",
-            "ms",
-            "millisecond",
-            "msec",
-            "msecs",
-            "millis",
-            "millisec",
-            "millisecs",
-        ],
-    ),
+    (Unit::Nanoseconds, &["nanoseconds", "ns", "nanosecond", "nsec", "nsecs", "nanos", "nanosec", "nanosecs"]),
+    (Unit::Microseconds, &["microseconds", "us", "µs", "μs", "microsecond", "usec", "usecs", "µsec", "μsec", "micros", "microsec", "microsecs"]),
+    (Unit::Milliseconds, &["milliseconds", "ms", "millisecond", "msec", "msecs", "millis", "millisec", "millisecs"]),
     (Unit::Seconds, &["seconds", "s", "second", "sec", "secs"]),
     (Unit::Minutes, &["minutes", "m", "minute", "min", "mins"]),
     (Unit::Hours, &["hours", "h", "hour", "hr", "hrs"]),

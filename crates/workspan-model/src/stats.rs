@@ -52,7 +52,7 @@ impl Estimate {
     }
 
     /// The relative standard error that the interval's width stands for, at its confidence.
-    pub fn standard_error(&self) -> Option<f64> {
+    pub(crate) fn standard_error(&self) -> Option<f64> {
         // Tukey's lambda distribution gives the normal quantile to within half a percent.
         let upper = f64::midpoint(self.interval?.confidence, 1.0);
         let deviations = 4.91 * (upper.powf(0.14) - (1.0 - upper).powf(0.14));

@@ -34,7 +34,7 @@ pub struct Method {
 
 impl Method {
     /// The cores that are paid for when `cores` are used.
-    pub fn charged_cores(&self, cores: f64) -> f64 {
+    pub(crate) fn charged_cores(&self, cores: f64) -> f64 {
         let machine = self.machine.as_ref().filter(|machine| machine.whole_nodes);
         let node = machine
             .and_then(|machine| machine.cores_per_node)

@@ -50,7 +50,7 @@ impl DecimalMark {
 const MISSING: [&str; 8] = ["n/a", "na", "n.a.", "#n/a", "null", "none", "?", "tbd"];
 
 impl<'a> Cell<'a> {
-    /// Reads a cell. The mark, from [`Table::decimal_mark`], settles only what the cell leaves open.
+    /// Reads a cell. The mark of its column settles only what the cell leaves open.
     pub fn read(text: &'a str, mark: Option<DecimalMark>) -> Self {
         if mark == Some(DecimalMark::Point)
             && let Ok(number) = text.parse()
@@ -199,7 +199,7 @@ fn marks(digits: &str) -> Marks {
 
 impl Table {
     /// The decimal mark of a column, unless the table leaves it open whether `1,234` is above 1000.
-    pub fn decimal_mark(&self, column: usize) -> Option<DecimalMark> {
+    pub(crate) fn decimal_mark(&self, column: usize) -> Option<DecimalMark> {
         let (mut open, mut whole) = (None, None);
         for text in self.column(column) {
             // The common case, and the one that must be scanned to the end.

@@ -9,7 +9,7 @@ const SAMPLE: usize = 200;
 const SAMPLE_CELLS: usize = 100;
 
 /// The tables in a text, in their order.
-pub fn parse(text: &str) -> Result<Vec<Table>, Error> {
+pub(crate) fn parse(text: &str) -> Result<Vec<Table>, Error> {
     if text.contains('\0') {
         return Err(Error::Binary);
     }

@@ -1,6 +1,6 @@
 //! Tables as people type and save them.
 //!
-//! Every layout becomes the same [`Table`] of text cells, and [`Cell`] is the one reader of a cell.
+//! Every layout becomes the same `Table` of text cells, and [`Cell`] is the one reader of a cell.
 //! What the columns mean is for the caller to say.
 
 mod aligned;
@@ -13,8 +13,8 @@ mod workbook;
 use std::ops::Range;
 
 pub use cell::{Cell, DecimalMark};
-pub use layout::parse;
-pub use workbook::is_workbook;
+pub(crate) use layout::parse;
+pub(crate) use workbook::is_workbook;
 
 use crate::input;
 use sections::Sections;
@@ -43,18 +43,14 @@ pub enum Error {
     Workbook(String),
 }
 
-/// The tables of a text file or a workbook, in their order.
-pub fn read(bytes: &[u8]) -> Result<Vec<Table>, Error> {
-    if is_workbook(bytes) {
-        workbook::read(bytes, Sections::default())
-    } else {
-        parse(&input::lines(bytes))
-    }
+/// The tables of a workbook, in their order.
+pub(crate) fn from_workbook(bytes: &[u8]) -> Result<Vec<Table>, Error> {
+    workbook::read(bytes, Sections::default())
 }
 
 /// Every row that is not blank, for a caller that finds its own header and may lose no row to a
 /// guess. Of a workbook, this is the first sheet with rows, and `delimiter` does not matter.
-pub fn rows(bytes: &[u8], delimiter: u8) -> Result<Table, Error> {
+pub(crate) fn rows(bytes: &[u8], delimiter: u8) -> Result<Table, Error> {
     let sections = Sections::verbatim();
     let tables = if is_workbook(bytes) {
         workbook::read(bytes, sections)?
@@ -66,7 +62,7 @@ pub fn rows(bytes: &[u8], delimiter: u8) -> Result<Table, Error> {
 
 /// Rows of text cells. Titles, comments, rules and blank rows are not among them.
 #[derive(Debug, Clone, Default)]
-pub struct Table {
+pub(crate) struct Table {
     /// The lines of text above it, and the name of its sheet.
     pub caption: Vec<String>,
     /// The names of its columns. Empty if it has no header.
@@ -83,7 +79,7 @@ pub struct Table {
 
 impl Table {
     /// A table with no rows yet.
-    pub fn new(header: Vec<String>) -> Self {
+    pub(crate) fn new(header: Vec<String>) -> Self {
         Self {
             header,
             ..Self::default()
@@ -91,7 +87,7 @@ impl Table {
     }
 
     /// Adds a row, which came from `line` of its file.
-    pub fn push(&mut self, line: usize, cells: impl IntoIterator<Item = impl AsRef<str>>) {
+    pub(crate) fn push(&mut self, line: usize, cells: impl IntoIterator<Item = impl AsRef<str>>) {
         for cell in cells {
             self.text.push_str(cell.as_ref());
             self.cell_ends.push(self.text.len() as u32);
@@ -121,12 +117,12 @@ impl Table {
     }
 
     /// Its rows, without the header.
-    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> + Clone {
+    pub(crate) fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> + Clone {
         (0..self.row_ends.len()).map(|index| self.row(index))
     }
 
     /// One of its rows, which must exist.
-    pub fn row(&self, index: usize) -> Row<'_> {
+    pub(crate) fn row(&self, index: usize) -> Row<'_> {
         let first = index
             .checked_sub(1)
             .map_or(0, |above| self.row_ends[above].1);
@@ -138,15 +134,20 @@ impl Table {
         }
     }
 
+    /// The first column whose name starts with this lower-case text.
+    pub(crate) fn find(&self, start: &str) -> Option<usize> {
+        (self.header.iter()).position(|name| name.to_lowercase().starts_with(start))
+    }
+
     /// The cells of a column, from the top.
-    pub fn column(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
+    pub(crate) fn column(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
         self.rows().map(move |row| row.get(column))
     }
 }
 
 /// A row of a [`Table`].
 #[derive(Debug, Clone)]
-pub struct Row<'a> {
+pub(crate) struct Row<'a> {
     table: &'a Table,
     /// Its line in the file, or its row in the sheet, from 1.
     pub line: usize,
@@ -155,7 +156,7 @@ pub struct Row<'a> {
 
 impl<'a> Row<'a> {
     /// A cell without its padding, quotes or Markdown emphasis. Empty past the row's end.
-    pub fn get(&self, column: usize) -> &'a str {
+    pub(crate) fn get(&self, column: usize) -> &'a str {
         let Some(cell) = self.cells.clone().nth(column) else {
             return "";
         };
@@ -165,13 +166,13 @@ impl<'a> Row<'a> {
     }
 
     /// Its cells, up to the last that is not empty.
-    pub fn cells(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
+    pub(crate) fn cells(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
         let row = self.clone();
         (0..self.width()).map(move |column| row.get(column))
     }
 
     /// How many cells it has, up to the last that is not empty.
-    pub fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         let last = (0..self.cells.len()).rfind(|&column| !self.get(column).is_empty());
         last.map_or(0, |column| column + 1)
     }

@@ -14,7 +14,7 @@ const MAX_UNPACKED_MIB: usize = 256;
 const MAX_TEXT_MIB: usize = 256;
 
 /// Whether the bytes are a zip archive, as xlsx and ods files are.
-pub fn is_workbook(bytes: &[u8]) -> bool {
+pub(crate) fn is_workbook(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04")
 }
 

@@ -17,12 +17,7 @@ pub(super) fn without_output(text: &str) -> &str {
 }
 
 pub(super) fn read(table: &Table) -> Result<Option<Sheet>, Error> {
-    let find = |name: &str| {
-        table
-            .header
-            .iter()
-            .position(|other| other.to_lowercase().starts_with(name))
-    };
+    let find = |start| table.find(start);
     let (Some(tag), Some(work), Some(span), Some(burdened)) = (
         find("tag"),
         find("work"),

@@ -76,7 +76,10 @@ fn with_numbers_as_header(table: Table) -> Table {
         )
     };
     let lenient = first[..labels].iter().any(is_surely_name);
-    let counts = first[labels..]
+    // Nor must further names after the counts, such as `notes`.
+    let is_name = |cell: &&&str| lenient && !cell.contains(char::is_numeric);
+    let names = first[labels..].iter().rev().take_while(is_name).count();
+    let counts = first[labels..first.len() - names]
         .iter()
         .filter(|cell| !(lenient && is_mistyped_count(cell)));
     let mut numbers: Option<Vec<u64>> = counts.map(|cell| whole(cell)).collect();

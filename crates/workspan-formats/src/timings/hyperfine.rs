@@ -93,12 +93,7 @@ pub(super) fn from_json(files: &[Value]) -> Result<Sheet, Error> {
 
 /// Reads a CSV or Markdown export, which keeps no single runs and no exit status.
 pub(super) fn from_table(table: &Table) -> Result<Option<Sheet>, Error> {
-    let find = |name: &str| {
-        table
-            .header
-            .iter()
-            .position(|other| other.to_lowercase().starts_with(name))
-    };
+    let find = |start| table.find(start);
     let (Some(command), Some(mean), Some(_), Some(_)) =
         (find("command"), find("mean"), find("min"), find("max"))
     else {

@@ -78,8 +78,7 @@ impl Columns<'_> {
                 .get(a)
                 .is_some_and(|name| header.get(b) == Some(name))
         }) {
-            let flag = ["time", "rate", "speedup"][kind as usize];
-            return Err(self.choice(flag, &columns, "share a name"));
+            return Err(self.choice(kind.noun(), &columns, "share a name"));
         }
         Ok(Values {
             kind,

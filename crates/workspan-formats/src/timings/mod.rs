@@ -6,6 +6,7 @@
 
 mod cilkscale;
 mod columns;
+mod combine;
 mod extrap;
 mod gbench;
 mod groups;
@@ -28,12 +29,13 @@ mod weak;
 mod wide;
 
 use regex::Regex;
-use workspan_model::study::{Measure, Series, Study};
+use workspan_model::study::{Series, Study};
 use workspan_model::{Seconds, text};
 
 use crate::duration::Unit;
 use crate::input;
 use crate::table::{self, DecimalMark, Table};
+pub use combine::{combine, has_two_counts};
 pub use logs::Logs;
 use sheet::Sheet;
 
@@ -67,6 +69,17 @@ pub enum Kind {
     Rate,
     /// Speedups.
     Speedup,
+}
+
+impl Kind {
+    /// What one value is called, in a message and in its flag.
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Time => "time",
+            Self::Rate => "rate",
+            Self::Speedup => "speedup",
+        }
+    }
 }
 
 /// Why no study was read. No message names the file.
@@ -105,7 +118,7 @@ pub enum Error {
 /// Reads a file, whose format is told from its content. `name` is for the title and the reading.
 pub fn read(name: &str, bytes: &[u8], options: &Options) -> Result<Study, Error> {
     let sheets = if table::is_workbook(bytes) {
-        from_tables(table::read(bytes)?, options)?
+        from_tables(table::from_workbook(bytes)?, options)?
     } else {
         from_text(&input::lines(bytes), options)?
     };
@@ -227,60 +240,4 @@ fn qualify(series: &mut [Series], qualifier: &str) {
 fn join<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
     let parts: Vec<&str> = parts.into_iter().filter(|part| !part.is_empty()).collect();
     parts.join(", ")
-}
-
-/// The studies of several files as one. Their series stay apart, unless each file holds just one
-/// worker count: then the files are the points.
-pub fn combine(mut studies: Vec<Study>) -> Study {
-    if studies.len() == 1 {
-        return studies.remove(0);
-    }
-    let are_points = !studies.iter().any(has_two_counts);
-    let mut all = Study {
-        title: text::list(studies.iter().map(|study| &study.title)),
-        ..Study::default()
-    };
-    // What holds of one machine or command need not hold of the others.
-    let same_machine = studies
-        .array_windows()
-        .all(|[a, b]| a.method.machine == b.method.machine);
-    all.method.machine = studies
-        .first()
-        .filter(|_| same_machine)
-        .and_then(|study| study.method.machine.clone());
-    all.method.confined = studies.iter().all(|study| study.method.confined);
-    all.method.through_launcher = studies.iter().all(|study| study.method.through_launcher);
-    for mut study in studies {
-        all.method.readings.append(&mut study.method.readings);
-        if !are_points {
-            qualify(&mut study.series, &study.title);
-        }
-        for series in study.series {
-            let is_same = |other: &&mut Series| {
-                (&other.name, other.unit, &other.measure)
-                    == (&series.name, series.unit, &series.measure)
-            };
-            match all
-                .series
-                .iter_mut()
-                .filter(|_| are_points && series.measure != Measure::Speedup)
-                .find(is_same)
-            {
-                Some(same) => points::merge(&mut same.points, series.points),
-                None => all.series.push(series),
-            }
-        }
-    }
-    all
-}
-
-/// Whether some series has two worker counts, without which nothing can be said of scaling.
-pub fn has_two_counts(study: &Study) -> bool {
-    let varies = |series: &Series| {
-        series
-            .points
-            .array_windows()
-            .any(|[a, b]| a.workers != b.workers)
-    };
-    study.series.iter().any(varies)
 }

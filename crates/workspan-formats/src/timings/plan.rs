@@ -268,15 +268,16 @@ fn describe(sheet: &Sheet, values: &Values, readers: &[ValueColumn<'_>]) -> Stri
         .collect();
     units.dedup();
     let units = units.join(" and");
-    let (what, better) = match values.kind {
-        Kind::Time => ("times", "lower"),
-        Kind::Rate => ("rates", "higher"),
-        Kind::Speedup => ("speedups", "higher"),
+    let what = values.kind.noun();
+    let better = if values.kind == Kind::Time {
+        "lower"
+    } else {
+        "higher"
     };
     let reason = if values.reason.is_empty() {
         String::new()
     } else {
         format!(", {}", values.reason)
     };
-    format!("{what} from {names}{units} ({better} is better{reason})")
+    format!("{what}s from {names}{units} ({better} is better{reason})")
 }

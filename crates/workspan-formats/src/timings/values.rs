@@ -203,7 +203,7 @@ impl<'a> ValueColumn<'a> {
 
     pub fn read(&self, row: &Row<'a>, workers: Workers) -> Result<Value, Error> {
         let text = row.get(self.column);
-        let noun = ["time", "rate", "speedup"][self.kind as usize];
+        let noun = self.kind.noun();
         let wrong = |problem: &str| {
             self.sheet
                 .error(row.line, format!("the {noun} {} {problem}", quoted(text)))

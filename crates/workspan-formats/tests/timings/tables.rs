@@ -34,6 +34,7 @@ fn layouts_and_titles_change_nothing() {
         "config,time\n1 thread,8\n2 threads,4.5\n",
         "label,time\nthreads=1,8\nthreads=2,4.5\n",
         "Threads,1,2\nTime (s),8,4.5\nSpeedup,1,1.8\n",
+        "Time (s),1,2,gain\n,8,4.5,1.8\n",
         "1 thread,2 threads\n8 s,4.5 s\n",
         "threads=1 time=8.0\n\ntime = 4500e-3, threads = 2\n",
         "# in ms\nthreads=1; time=8000\nthreads=2; time=4500\n",

@@ -17,7 +17,7 @@ mod system;
 pub use error::Error;
 pub use settings::{Method, Settings};
 pub use simulation::{Check, Simulation, Thermo};
-pub use system::{MAX_ATOMS, MELT_DENSITY, MELT_TEMPERATURE, System};
+pub use system::{MELT_DENSITY, MELT_TEMPERATURE, System};
 
 /// A position, velocity or force.
 pub type Vector = [f64; 3];

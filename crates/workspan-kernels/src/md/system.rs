@@ -4,7 +4,7 @@ use super::{Error, Vector, by_axis, difference, scaled, squared_length, sum};
 use crate::random;
 
 /// The most atoms in a system.
-pub const MAX_ATOMS: usize = 1 << 28;
+pub(super) const MAX_ATOMS: usize = 1 << 28;
 pub(super) const MAX_SIDE: f64 = 1e6;
 /// Atoms per unit volume in the LAMMPS melt benchmark.
 pub const MELT_DENSITY: f64 = 0.8442;

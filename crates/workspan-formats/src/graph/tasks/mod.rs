@@ -11,6 +11,7 @@ use self::list::listed;
 use super::builder::Builder;
 use super::costs::{Cost, unit_of_heading};
 use super::error::Error;
+use super::index::BATCH;
 use super::lines::{self, HEADER_CELLS, HEADER_ROWS};
 use crate::quote::quoted;
 use crate::table::{self, Cell, Row, Table};
@@ -37,9 +38,19 @@ fn uncommented(text: &str) -> &str {
 }
 
 pub(super) fn has_dependencies(bytes: &[u8], text: &str) -> bool {
-    let has_links =
-        |table: Table| header(&table, None).is_some_and(|h| h.1.links().next().is_some());
-    rows(bytes, text, None).is_ok_and(has_links)
+    let has_links = |columns: Columns<'_>| columns.links().next().is_some();
+    if table::is_workbook(bytes) {
+        let found = |table: Table| header(&table, None).is_some_and(|h| has_links(h.1));
+        return rows(bytes, text, None).is_ok_and(found);
+    }
+    // The header is enough, and the file may be large.
+    delimiter(text, None).is_some_and(|delimiter| {
+        let head = text.lines().take(HEADER_ROWS).map(uncommented);
+        let mut headers = head.filter_map(|line| {
+            Columns::of(lines::fields(line, delimiter).take(HEADER_CELLS), None)
+        });
+        headers.next().is_some_and(has_links)
+    })
 }
 
 pub(super) fn read(bytes: &[u8], text: &str, cost: Option<&str>) -> Result<NamedGraph, Error> {
@@ -145,16 +156,26 @@ impl<'a> Sheet<'a> {
         let cost = |row: &Row<'a>| Some(Cost::read(row.get(self.cost?), mark));
         let total = self.total_line(names, |row| Some(cost(row)?.ok()?.value));
         let rows = || self.rows().filter(|row| Some(row.line) != total);
-        for row in rows() {
+        for (index, row) in rows().enumerate() {
+            self.prefetch(&builder, index, names);
             let cost = cost(&row).map(|cost| cost.map(|cost| cost.or_in(self.unit)));
             (self.declare(&mut builder, &row, names, cost)).map_err(|error| error.on(row.line))?;
         }
-        for row in rows() {
+        for (index, row) in rows().enumerate() {
+            self.prefetch(&builder, index, names);
             (self.link(&mut builder, &row, names)).map_err(|error| error.on(row.line))?;
         }
         self.check_other_columns(&mut builder, names)?;
         (builder.notes).extend(total.map(|line| format!("Line {line} is the total, not a task.")));
         Ok(builder)
+    }
+
+    /// Before each batch of rows, speeds up the look-ups of their names.
+    fn prefetch(&self, builder: &Builder, index: usize, names: usize) {
+        if index.is_multiple_of(BATCH) {
+            let rows = (self.first + index..self.table.rows().len()).take(BATCH);
+            builder.prefetch(rows.map(|row| self.table.row(row).get(names)));
+        }
     }
 
     /// A second column of names, such as `name` beside `id`.

@@ -7,7 +7,8 @@ use workspan::{enumerate, for_each, zip};
 
 use super::sort::sort;
 use crate::md::forces::Atoms;
-use crate::md::{MAX_ATOMS, Vector, by_axis, wrapped};
+use crate::md::system::MAX_ATOMS;
+use crate::md::{Vector, by_axis, wrapped};
 
 /// Half of the 26 ways to an adjacent cell. The other half are their opposites.
 pub(super) const DIRECTIONS: usize = 13;
