@@ -206,7 +206,9 @@ fn the_chess_programs_cross_at_146_workers() {
 #[test]
 fn a_graph_without_costs_is_not_compared_with_one_in_minutes() {
     let scratch = Scratch::new();
-    scratch.write("a", "task,time (min)\nx,9\ny,9\n").write("b", "x -> y\n");
+    scratch
+        .write("a", "task,time (min),after\nx,9,\ny,9,x\n")
+        .write("b", "x -> y\n");
     assert!(scratch.refusal(&["compare", "a", "b"]).contains("no unit"));
 }
 

@@ -169,7 +169,7 @@ impl Comparison<'_> {
             let times = self.sides.map(|side| side.laws.greedy_bound(last));
             let ends = [times[0].min(times[1]), self.sides[0].laws.greedy_bound(1.0)];
             Line::new(
-                format!("crossing, P = {p:.1}"),
+                format!("Crossing, P = {p:.1}"),
                 Style::Ideal,
                 0,
                 ends.map(|time| (p, time)),

@@ -3,7 +3,7 @@
 use workspan_dag::{Outcome, Task};
 use workspan_model::{WorkerUnit, text};
 
-use super::{GraphReport, layout};
+use super::{GraphReport, labels, layout};
 use crate::chart::{
     Arrow, Axis, Chart, Diagram, Dot, Figure, Graphic, Line, Node, Quantity, Spacing, Style,
 };
@@ -49,10 +49,10 @@ pub(super) fn speedup(report: GraphReport<'_>) -> Option<Figure> {
         x: Axis::workers(WorkerUnit::Workers),
         y: Axis::speedup(),
         lines: vec![
-            bound("work and span laws", Style::Ideal, &|p| laws.lower_bound(p)),
-            bound("greedy bound", Style::Bound, &|p| laws.greedy_bound(p)),
-            scheduled("work stealing", 1, |outcome| outcome.stealing_makespan),
-            scheduled("best schedule", 0, |outcome| outcome.best.schedule.makespan),
+            bound("Work and span laws", Style::Ideal, &|p| laws.lower_bound(p)),
+            bound("Greedy bound", Style::Bound, &|p| laws.greedy_bound(p)),
+            scheduled("Work stealing", 1, |outcome| outcome.stealing_makespan),
+            scheduled("Best schedule", 0, |outcome| outcome.best.schedule.makespan),
         ],
     };
     let caption = format!(
@@ -87,12 +87,12 @@ pub(super) fn occupancy(report: GraphReport<'_>) -> Figure {
         y: Axis::new("Tasks running", Quantity::Count, Spacing::Linear),
         lines: vec![
             Line::new(
-                "tasks running",
+                "Tasks running",
                 Style::Steps,
                 0,
                 steps.chain([(laws.span, 0.0)]),
             ),
-            Line::new("parallelism", Style::Bound, 1, average),
+            Line::new("Parallelism", Style::Bound, 1, average),
         ],
     };
     let mut caption = String::from(
@@ -111,10 +111,10 @@ pub(super) fn diagram(report: GraphReport<'_>) -> Option<Figure> {
         return None;
     }
     let path = paths.critical_path();
-    let layout = layout::layered(graph);
+    let (layout, labels) = (layout::layered(graph), labels::of(report.named));
     let node = |(task, cell): (Task, _)| Node {
         cell,
-        label: distinctive(report.label_or_name(task)),
+        label: labels[task as usize].clone(),
         detail: report.amount(graph.cost(task)),
         highlighted: path.contains(&task),
         tooltip: tooltip(report, task),
@@ -142,18 +142,4 @@ pub(super) fn tooltip(report: GraphReport<'_>, task: Task) -> String {
     let cost = report.amount(report.named.graph.cost(task));
     let slack = report.amount(report.analysis.paths.slack(task));
     format!("{}\ncost {cost}, slack {slack}", report.short_name(task))
-}
-
-/// What tells a long name from others: a path's last part, and both ends of a generated id.
-pub(super) fn distinctive(name: &str) -> String {
-    let name = name
-        .rsplit('/')
-        .find(|part| !part.is_empty())
-        .unwrap_or(name);
-    match (name.char_indices().nth(10), name.char_indices().nth_back(5)) {
-        (Some((head, _)), Some((tail, _))) if head + 1 < tail => {
-            format!("{}…{}", &name[..head], &name[tail..])
-        }
-        _ => name.into(),
-    }
 }

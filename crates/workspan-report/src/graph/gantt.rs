@@ -3,8 +3,8 @@
 use workspan_dag::{Outcome, Schedule, TaskGraph};
 use workspan_model::text;
 
-use super::GraphReport;
-use super::figures::{distinctive, time_axis, tooltip};
+use super::figures::{time_axis, tooltip};
+use super::{GraphReport, labels};
 use crate::chart::{Boxes, Extent, Figure, Graphic, View};
 
 const MAX_VIEWS: usize = 4;
@@ -52,7 +52,7 @@ fn view(report: GraphReport<'_>, outcome: &Outcome) -> View {
     let (graph, schedule) = (&report.named.graph, &outcome.best.schedule);
     let rows = MAX_ROWS.min(outcome.workers as usize);
     let (legend, boxes) = if graph.task_count() <= MAX_BOXES {
-        let legend = vec!["other tasks".into(), "critical path".into()];
+        let legend = vec!["Other tasks".into(), "Critical path".into()];
         (legend, task_boxes(report, schedule))
     } else {
         (Vec::new(), busy_boxes(graph, schedule, rows))
@@ -70,6 +70,7 @@ fn view(report: GraphReport<'_>, outcome: &Outcome) -> View {
 
 fn task_boxes(report: GraphReport<'_>, schedule: &Schedule) -> Vec<Extent> {
     let (graph, paths) = (&report.named.graph, &report.analysis.paths);
+    let labels = labels::of(report.named);
     (graph.tasks().zip(&schedule.placements))
         .filter(|&(task, placed)| graph.cost(task) > 0.0 && (placed.worker as usize) < MAX_ROWS)
         .map(|(task, placed)| Extent {
@@ -77,7 +78,7 @@ fn task_boxes(report: GraphReport<'_>, schedule: &Schedule) -> Vec<Extent> {
             start: placed.start,
             end: paths.finish(task, placed.start),
             colour: paths.critical_path().contains(&task).into(),
-            label: distinctive(report.label_or_name(task)),
+            label: labels[task as usize].clone(),
             tooltip: format!(
                 "{}\nstarts at {}",
                 tooltip(report, task),

@@ -4,6 +4,7 @@ pub mod comparison;
 mod figures;
 mod gantt;
 mod json;
+mod labels;
 mod layout;
 mod schedules;
 mod tasks;
@@ -112,11 +113,6 @@ impl<'a> GraphReport<'a> {
         self.named.names.get(task)
     }
 
-    /// For a box in a figure, which has no room for both.
-    fn label_or_name(self, task: Task) -> &'a str {
-        self.named.label(task).unwrap_or(self.name(task))
-    }
-
     fn short_name(self, task: Task) -> String {
         let name = self.name(task);
         match self.named.label(task) {
@@ -135,9 +131,10 @@ impl<'a> GraphReport<'a> {
     }
 }
 
-/// Costs are exact, so their sums are shown in full unless that takes many decimals.
+/// Costs are exact, so their sums are shown in full unless that takes many digits.
 fn cell(value: f64) -> Cell {
-    if value.fract() == 0.0 || value < 1e4 && (value * 1e3).round() / 1e3 == value {
+    if value.fract() == 0.0 || (value * 1e3).round() / 1e3 == value && value.to_string().len() <= 5
+    {
         Cell::Exact(value)
     } else {
         Cell::Number(value)

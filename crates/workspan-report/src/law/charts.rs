@@ -5,7 +5,7 @@ use workspan_model::laws::{Curve, Law, Limit, Point};
 use workspan_model::text::{factor, percent};
 
 use super::curves::{Family, setting};
-use super::{value, workers};
+use super::{heading, value, workers};
 use crate::chart::{Axis, Chart, Dot, Figure, Graphic, Line, Quantity, Spacing, Style};
 
 /// A curve is drawn at least up to this worker count.
@@ -119,7 +119,7 @@ impl<'a> Plot<'a> {
         let solved = unknown.filter(|unknown| curve.parameters.contains_key(unknown));
         let parts = [self.family.label(curve)].into_iter();
         let parts = parts.chain(solved.map(|unknown| setting(curve, unknown)));
-        Vec::from_iter(parts.filter(|part| !part.is_empty())).join(", ")
+        heading(Vec::from_iter(parts.filter(|part| !part.is_empty())).join(", "))
     }
 
     fn lines(&self, place: impl Fn(Point) -> Option<(f64, f64)>) -> Vec<Line> {
@@ -138,7 +138,7 @@ impl<'a> Plot<'a> {
     fn ideal(&self, speedups: &[Line]) -> Line {
         let dots = speedups.iter().flat_map(|line| &line.dots);
         let top = (2.0 * dots.map(|dot| dot.y).fold(1.0, f64::max)).min(self.extent);
-        Line::new("ideal", Style::Ideal, 0, [(1.0, 1.0), (top, top)])
+        Line::new("Ideal", Style::Ideal, 0, [(1.0, 1.0), (top, top)])
     }
 
     /// What the work law and the span law allow.
@@ -150,7 +150,7 @@ impl<'a> Plot<'a> {
                 let program = curve.work_span()?;
                 let corners = [1.0, program.parallelism().min(self.extent), self.extent];
                 let dots = corners.map(|count| (count, program.work / program.lower_bound(count)));
-                Some(Line::new("work and span laws", Style::Bound, colour, dots))
+                Some(Line::new("Work and span laws", Style::Bound, colour, dots))
             })
     }
 

@@ -4,7 +4,7 @@ use workspan_model::laws::{Curve, Law, Outcome, Point, Quantity};
 use workspan_model::{Seconds, text};
 
 pub use super::json::json;
-use super::{MAX_CURVES, charts, exact_percent, sentences, value};
+use super::{MAX_CURVES, charts, exact_percent, heading, sentences, value};
 use crate::document::{Block, Document, Medium, Section};
 use crate::table::{Cell, Table};
 
@@ -14,19 +14,16 @@ pub fn document(curves: &[Curve]) -> Document {
         return Document::default();
     };
     let family = Family::of(curves);
-    let (title, formula) = heading(&first.law);
+    let (title, formula) = title(&first.law);
     let mut document = Document::new(title, formula);
     let table = if first.solution.is_some() {
         family.solutions()
     } else {
         family.points()
     };
-    let mut figures = charts::figures(&family).into_iter();
+    let figures = charts::figures(&family);
     // A single number needs no plot in a terminal.
-    let mut main = Section::new("").with_all(figures.next());
-    if first.points.len() < 2 {
-        main = main.only_on(Medium::Page);
-    }
+    let plot = figures.first().filter(|_| first.points.len() > 1).cloned();
     let cut = (curves.len() > MAX_CURVES).then(|| {
         Block::Note(format!(
             "Figures and sentences cover the first {MAX_CURVES} of {} curves.",
@@ -39,14 +36,14 @@ pub fn document(curves: &[Curve]) -> Document {
             .with(table)
             .with(baseline(first))
             .with_all(cut),
-        main,
+        Section::new("").with_all(plot).only_on(Medium::Terminal),
         Section::new("").with_all(figures).only_on(Medium::Page),
     ];
     document.verdicts = vec![Section::new("").with_all(sentences::verdict(&family))];
     document
 }
 
-fn heading(law: &Law) -> (&'static str, String) {
+fn title(law: &Law) -> (&'static str, String) {
     let (title, formula) = match law {
         Law::Amdahl { .. } => (
             "Amdahl's law",
@@ -135,11 +132,11 @@ impl<'a> Family<'a> {
             .filter(|quantity| !self.varied.contains(quantity))
             .map(|quantity| {
                 let shown = amount(first, quantity, first.parameters[&quantity]);
-                (quantity.to_string(), shown)
+                (heading(quantity), shown)
             })
             .collect();
         let overhead = first.law.overhead().filter(|_| !self.overhead_varies);
-        facts.extend(overhead.map(|formula| ("overhead".into(), formula.to_string())));
+        facts.extend(overhead.map(|formula| ("Overhead".into(), formula.to_string())));
         (!facts.is_empty()).then_some(Block::Facts(facts))
     }
 
@@ -152,13 +149,13 @@ impl<'a> Family<'a> {
                 let cells = rows
                     .clone()
                     .map(|row| Cell::Exact(row.parameters[quantity]));
-                table.column(quantity.to_string(), cells)
+                table.column(heading(quantity), cells)
             });
         let overhead = |curve: &Curve| {
             let formula = curve.law.overhead().filter(|_| self.overhead_varies);
             formula.map(ToString::to_string)
         };
-        table.column("overhead", rows.map(overhead))
+        table.column("Overhead", rows.map(overhead))
     }
 
     fn points(&self) -> Table {
@@ -188,12 +185,12 @@ impl<'a> Family<'a> {
             });
             let values = solutions.map(|s| s.outcome.value().map(Cell::Number));
             let unknown = match first.unknown {
-                Quantity::Workers => "fractional workers".into(),
-                unknown => unknown.to_string(),
+                Quantity::Workers => "Fractional workers".into(),
+                unknown => heading(unknown),
             };
             table = table
-                .column(format!("target {}", first.target.0), targets)
-                .column("needs", outcomes)
+                .column(format!("Target {}", first.target.0), targets)
+                .column("Needs", outcomes)
                 .column(unknown, values);
         }
         let rows = self.curves.iter().map(|c| (c, c.points.first().copied()));
@@ -216,7 +213,7 @@ fn with_points(table: Table, rows: &[(&Curve, Option<Point>)]) -> Table {
                 count => Cell::Exact(count),
             })
     });
-    let table = table.column("workers", counts);
+    let table = table.column("Workers", counts);
     if rows.iter().any(|(curve, _)| curve.law == Law::WorkSpan) {
         let least = |curve: &Curve, at: Point| Some(curve.work_span()?.lower_bound(at.workers));
         let speedups = |curve: &Curve, at: Point| {
@@ -226,26 +223,26 @@ fn with_points(table: Table, rows: &[(&Curve, Option<Point>)]) -> Table {
         let slackness = |curve: &Curve, at: Point| Some(curve.work_span()?.slackness(at.workers));
         return table
             .column(
-                "lower bound",
+                "Lower bound",
                 cells(&|c, at| least(c, at).map(Cell::Number)),
             )
-            .column("greedy bound", cells(&|_, at| at.time.map(Cell::Number)))
-            .column("speedup", cells(&speedups))
+            .column("Greedy bound", cells(&|_, at| at.time.map(Cell::Number)))
+            .column("Speedup", cells(&speedups))
             .column(
-                "slackness",
+                "Slackness",
                 cells(&|c, at| slackness(c, at).map(Cell::Number)),
             );
     }
     let time = |seconds: Option<f64>| seconds.map(|seconds| Cell::Time(Seconds(seconds)));
     table
-        .column("time", cells(&|_, at| time(at.time)))
-        .column("speedup", cells(&|_, at| Some(Cell::Factor(at.speedup))))
+        .column("Time", cells(&|_, at| time(at.time)))
+        .column("Speedup", cells(&|_, at| Some(Cell::Factor(at.speedup))))
         .column(
-            "efficiency",
+            "Efficiency",
             cells(&|_, at| Some(Cell::Percent(at.efficiency))),
         )
-        .column("cost", cells(&|_, at| time(at.cost)))
-        .column("idle", cells(&|_, at| time(at.idle)))
+        .column("Cost", cells(&|_, at| time(at.cost)))
+        .column("Idle", cells(&|_, at| time(at.idle)))
 }
 
 /// The parameters of a curve that were not solved for.

@@ -9,7 +9,7 @@ use workspan_model::text::{self, number};
 
 use super::charts::against_workers;
 use super::json::count;
-use super::{MAX_CURVES, exact_percent, value, workers};
+use super::{MAX_CURVES, exact_percent, heading, value, workers};
 use crate::chart::{self, Axis, Figure, Line, Spacing, Style};
 use crate::document::{Block, Document, Medium, Section};
 use crate::table::{Cell, Table};
@@ -94,19 +94,19 @@ fn overview(ranking: &[Assessment]) -> Table {
     };
     Table::new("isoefficiency")
         .column(
-            "rank",
+            "Rank",
             rows.clone()
                 .map(|one| (ranking.len() > 1).then_some(one.rank)),
         )
-        .column("system", rows.clone().map(|one| one.system.name.as_str()))
-        .column("relation", rows.clone().map(relation))
-        .column("scalability", rows.clone().map(scalability))
-        .column("work", rows.clone().map(|one| one.system.work.to_string()))
+        .column("System", rows.clone().map(|one| one.system.name.as_str()))
+        .column("Relation", rows.clone().map(relation))
+        .column("Scalability", rows.clone().map(scalability))
+        .column("Work", rows.clone().map(|one| one.system.work.to_string()))
         .column(
-            "overhead",
+            "Overhead",
             rows.clone().map(|one| one.system.overhead.to_string()),
         )
-        .column("memory", rows.map(|one| one.system.memory.to_string()))
+        .column("Memory", rows.map(|one| one.system.memory.to_string()))
 }
 
 fn power_of_p(power: f64) -> String {
@@ -124,15 +124,15 @@ fn requirements(ranking: &[Assessment]) -> Table {
         .map(|(_, at)| at.memory_per_worker.map(Cell::Number));
     Table::new("sizes")
         .column(
-            "system",
+            "System",
             names.map(|name| (ranking.len() > 1).then_some(name)),
         )
         .column(
-            "workers",
+            "Workers",
             rows.clone().map(|(_, at)| Cell::Exact(at.workers)),
         )
-        .column("least size", rows.map(|(_, at)| at.size.map(Cell::Number)))
-        .column("memory per worker", memory)
+        .column("Least size", rows.map(|(_, at)| at.size.map(Cell::Number)))
+        .column("Memory per worker", memory)
 }
 
 /// The size, and the memory of a worker.
@@ -150,7 +150,7 @@ fn figures(ranking: &[Assessment], goal: &Goal) -> [Option<Figure>; 2] {
         let drawn = !lines.is_empty();
         lines.extend(level.map(|level| {
             let dots = goal.workers.iter().map(|&count| (count, level));
-            Line::new(Quantity::Memory.to_string(), Style::Ideal, 0, dots)
+            Line::new(heading(Quantity::Memory), Style::Ideal, 0, dots)
         }));
         let axis = Axis::new(title, chart::Quantity::Number, Spacing::Log10);
         drawn.then(|| against_workers(title, caption, axis, lines))

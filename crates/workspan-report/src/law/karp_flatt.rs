@@ -15,15 +15,15 @@ pub fn document(measured: &KarpFlatt, reaches: &[Reach]) -> Document {
     let mut document = Document::new("Karp-Flatt", "e = (1/speedup − 1/p) / (1 − 1/p)");
     let points = measured.points.iter();
     let table = Table::new("karp-flatt")
-        .column("workers", points.clone().map(|at| at.workers))
-        .column("time", points.clone().map(|at| at.seconds))
-        .column("speedup", points.clone().map(|at| Cell::Factor(at.speedup)))
+        .column("Workers", points.clone().map(|at| at.workers))
+        .column("Time", points.clone().map(|at| at.seconds))
+        .column("Speedup", points.clone().map(|at| Cell::Factor(at.speedup)))
         .column(
-            "efficiency",
+            "Efficiency",
             points.clone().map(|at| Cell::Percent(at.efficiency)),
         )
         .column(
-            "serial fraction",
+            "Serial fraction",
             points.clone().map(|at| at.karp_flatt.map(Cell::Number)),
         );
     let baseline = if measured.fitted_baseline {
@@ -65,13 +65,13 @@ fn outlook(reaches: &[Reach]) -> Option<Table> {
     let rows = reaches.iter();
     let needed = rows.clone().map(|row| row.serial_needed.map(Cell::Number));
     let table = Table::new("reach")
-        .column("workers", rows.clone().map(|row| row.workers))
+        .column("Workers", rows.clone().map(|row| row.workers))
         .column(
-            "assumed fraction",
+            "Assumed fraction",
             rows.clone().map(|row| Cell::Number(row.serial)),
         )
-        .column("speedup", rows.map(|row| Cell::Factor(row.speedup)))
-        .column("fraction needed", needed);
+        .column("Speedup", rows.map(|row| Cell::Factor(row.speedup)))
+        .column("Fraction needed", needed);
     (reaches.len() > 1).then_some(table)
 }
 

@@ -13,6 +13,14 @@ use workspan_model::text;
 /// More curves than this stay in the tables, and get no sentence and no line.
 const MAX_CURVES: usize = 14;
 
+/// Words that head a column, a fact or a line. A Greek letter is a symbol, and keeps its case.
+fn heading(words: impl ToString) -> String {
+    match words.to_string() {
+        words if words.starts_with(|first: char| first.is_ascii()) => text::capitalised(&words),
+        words => words,
+    }
+}
+
 /// A count of workers in words. It may be infinite, or too large for any integer type.
 fn workers(count: f64) -> String {
     match count {

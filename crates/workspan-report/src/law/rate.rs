@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 use workspan_model::laws::{PeakRate, Quantity};
-use workspan_model::text::{capitalised, number, percent};
+use workspan_model::text::{number, percent};
 
-use super::{MAX_CURVES, value};
+use super::{MAX_CURVES, heading, value};
 use crate::chart::{self, Axis, Chart, Figure, Graphic, Line, Spacing, Style};
 use crate::document::{Block, Document, Section};
 use crate::table::{Cell, Table};
@@ -27,15 +27,15 @@ pub fn document(rates: &[PeakRate]) -> Document {
             Some(unit) => {
                 let (scale, prefix) = prefix(first.values[&quantity]);
                 let cells = values.map(|value| Cell::Number(value / scale));
-                table.column(format!("{quantity} ({prefix}{unit})"), cells)
+                table.column(heading(format!("{quantity} ({prefix}{unit})")), cells)
             }
-            None => table.column(quantity.to_string(), values.map(Cell::Exact)),
+            None => table.column(heading(quantity), values.map(Cell::Exact)),
         };
     }
     let fractions = rates
         .iter()
         .map(|rate| rate.fraction_of_peak.map(Cell::Percent));
-    let table = table.column("of peak", fractions);
+    let table = table.column("Of peak", fractions);
     document.sections = vec![Section::new("").with(table).with_all(figure(rates))];
     if let [only] = rates {
         document.verdicts = vec![Section::new("").with(Block::Headline(sentence(only)))];
@@ -78,7 +78,7 @@ fn figure(rates: &[PeakRate]) -> Option<Figure> {
         let settings = others
             .iter()
             .map(|&q| format!("{q} {}", amount(q, rate.values[&q])));
-        let name = Vec::from_iter(settings).join(", ");
+        let name = heading(Vec::from_iter(settings).join(", "));
         let dot = (rate.values[&along], rate.values[&Quantity::Rate] / scale);
         if let Some(line) = lines.iter_mut().find(|line| line.name == name) {
             line.dots.push(dot.into());
@@ -87,11 +87,7 @@ fn figure(rates: &[PeakRate]) -> Option<Figure> {
         }
     }
     lines.retain(|line| line.dots.len() > 1);
-    let x = Axis::new(
-        capitalised(&along.to_string()),
-        chart::Quantity::Count,
-        Spacing::Log2,
-    );
+    let x = Axis::new(heading(along), chart::Quantity::Count, Spacing::Log2);
     let y = Axis::new(
         format!("Rate ({prefix}FLOP/s)"),
         chart::Quantity::Number,

@@ -3,14 +3,15 @@
 use std::fmt::{self, Write};
 
 use askama::filters::{Html, escape};
+use textwrap::core::display_width;
 
-use crate::document::{printable, shortened};
+use crate::document::printable;
 
 /// A place on the canvas, in pixels from the top left.
 pub(super) type Pixel = (f64, f64);
 
 pub(super) const FONT_SIZE: f64 = 13.0;
-/// A generous mean, as the font that will draw the text is not known.
+/// A generous mean for digits and small letters, as the font that will draw the text is not known.
 pub(super) const CHARACTER_WIDTH: f64 = 0.56 * FONT_SIZE;
 const FONTS: &str = "Helvetica, Arial, 'Liberation Sans', sans-serif";
 const MAX_TOOLTIPS: usize = 300;
@@ -260,15 +261,44 @@ impl Canvas {
 }
 
 pub(super) fn text_width(text: &str) -> f64 {
-    textwrap::core::display_width(text) as f64 * CHARACTER_WIDTH
+    text.chars().map(character_width).sum()
+}
+
+fn character_width(character: char) -> f64 {
+    match character {
+        'M' | 'W' | '@' | '…' => 0.95 * FONT_SIZE,
+        'm' | 'w' => 0.85 * FONT_SIZE,
+        capital if capital.is_uppercase() => 0.72 * FONT_SIZE,
+        'i' | 'l' | '.' | ',' | ' ' => 0.35 * FONT_SIZE,
+        other => display_width(other.encode_utf8(&mut [0; 4])) as f64 * CHARACTER_WIDTH,
+    }
 }
 
 /// `text`, cut to fit in `width` pixels.
 pub(super) fn fitted(text: &str, width: f64) -> String {
-    shortened(text, (width / CHARACTER_WIDTH) as usize)
+    if text_width(text) <= width {
+        return text.into();
+    }
+    let mut room = width - character_width('…');
+    let fits = |&character: &char| {
+        room -= character_width(character);
+        room >= 0.0
+    };
+    text.chars().take_while(fits).chain(['…']).collect()
 }
 
 fn escaped(text: &str) -> String {
     let Ok(escaped) = escape(printable(text), Html);
     escaped.to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn capitals_and_wide_letters_are_cut_sooner() {
+        let cut = ["backend_run", "BACKEND_RUN", "数据处理任务一二"].map(|name| fitted(name, 82.0));
+        assert_eq!(cut, ["backend_run", "BACKEND…", "数据处理…"]);
+    }
 }

@@ -4,7 +4,7 @@ use super::canvas::{Anchor, Canvas, Ink, Outline, Pen, fitted, text_width};
 use crate::chart::Diagram;
 
 const NODE_HEIGHT: f64 = 38.0;
-const MAX_TEXT_WIDTH: f64 = 130.0;
+const MAX_TEXT_WIDTH: f64 = 170.0;
 const COLUMN_GAP: f64 = 44.0;
 const ROW_GAP: f64 = 12.0;
 const ARROWHEAD: f64 = 7.0;

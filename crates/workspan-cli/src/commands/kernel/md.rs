@@ -242,13 +242,13 @@ fn thermo_table(thermo: &[Thermo]) -> Table {
     let cells = |value: fn(&Thermo) -> f64| thermo.iter().map(move |row| Cell::Precise(value(row)));
     Table::new("thermo")
         .column(
-            "step",
+            "Step",
             thermo.iter().map(|row| Cell::Exact(row.step as f64)),
         )
-        .column("temperature", cells(|row| row.temperature))
-        .column("potential", cells(|row| row.potential))
-        .column("energy", cells(Thermo::energy))
-        .column("pressure", cells(|row| row.pressure))
+        .column("Temperature", cells(|row| row.temperature))
+        .column("Potential", cells(|row| row.potential))
+        .column("Energy", cells(Thermo::energy))
+        .column("Pressure", cells(|row| row.pressure))
 }
 
 fn thermo_json(row: &Thermo) -> Value {

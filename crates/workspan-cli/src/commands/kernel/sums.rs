@@ -116,9 +116,9 @@ pub fn scan(args: &Args<Scan>) -> anyhow::Result<Outcome> {
                 .collect::<Vec<_>>()
         };
         let table = Table::new("totals")
-            .column("value", shown(&values))
-            .column("exclusive", shown(&totals[..n]))
-            .column("inclusive", shown(&totals[1..]));
+            .column("Value", shown(&values))
+            .column("Exclusive", shown(&totals[..n]))
+            .column("Inclusive", shown(&totals[1..]));
         outcome.details.push(table.into());
         outcome.own_json["exclusive"] = json!(totals[..n]);
     }
@@ -193,13 +193,13 @@ fn with_steps(mut outcome: Outcome, steps: Option<Steps>) -> Outcome {
     );
     let table = Table::new("counted")
         .column(
-            "workers",
+            "Workers",
             rows.iter().map(|row| Cell::Exact(row.workers as f64)),
         )
-        .column("time", rows.iter().map(|row| Cell::Exact(row.time as f64)))
-        .column("speedup", rows.iter().map(|row| Cell::Factor(row.speedup)))
+        .column("Time", rows.iter().map(|row| Cell::Exact(row.time as f64)))
+        .column("Speedup", rows.iter().map(|row| Cell::Factor(row.speedup)))
         .column(
-            "efficiency",
+            "Efficiency",
             rows.iter().map(|row| Cell::Percent(row.efficiency)),
         );
     outcome.details.extend([Block::from(summary), table.into()]);
