@@ -168,3 +168,22 @@ fn bad_input_is_named() {
     }
     assert_eq!(scratch.read("three.data"), THREE_ATOMS);
 }
+
+#[test]
+fn a_crystal_in_angstroms_is_not_run_as_a_gas() {
+    let atom = |k: usize| format!("Ar {} {} {}\n", k % 3 * 4, k / 3 % 3 * 4, k / 9 * 4);
+    let scratch = Scratch::new();
+    scratch.write(
+        "ar.xyz",
+        format!(
+            "27\ncell: 12 12 12\n{}",
+            String::from_iter((0..27).map(atom))
+        ),
+    );
+    assert!(
+        scratch
+            .refusal(&args("md --input ar.xyz"))
+            .contains("--cutoff 2.5")
+    );
+    scratch.text(&args("md --input ar.xyz --cutoff 2.5"));
+}

@@ -117,7 +117,8 @@ impl Sheet {
         match title.filter(|title| (1..MAX_TITLE).contains(&title.len()) && !title.contains("](")) {
             Some(title) => title.into(),
             None => {
-                let first = self.table.rows().nth(first_row);
+                let first =
+                    (first_row < self.table.rows().len()).then(|| self.table.row(first_row));
                 format!(
                     "the table from {}",
                     self.places(&[first.map_or(1, |row| row.line)])

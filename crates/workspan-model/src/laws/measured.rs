@@ -72,9 +72,9 @@ impl KarpFlatt {
             *time = time.recip();
         }
         let mut result = Self::new(&times, Measure::Speedup)?;
-        result
-            .points
-            .retain(|point| workers.contains(&point.workers));
+        if !workers.contains(&Workers::ONE) {
+            result.points.retain(|point| point.workers != Workers::ONE);
+        }
         Ok(result)
     }
 

@@ -17,6 +17,9 @@ use super::{check_memory, count, whole};
 use crate::options::positive;
 use crate::output::tell;
 
+/// So few may have been set far apart on purpose, to collide.
+const FEW_ATOMS: usize = 16;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// How many atoms in the lattice, rounded to whole cells
@@ -136,10 +139,18 @@ impl Args {
             unroll: !self.no_unroll,
         };
         let simulation = Simulation::new(system, settings);
-        match &self.input {
-            Some(path) => simulation.with_context(|| path.display().to_string()),
-            None => Ok(simulation?),
-        }
+        let Some(name) = self.input.as_deref().map(Path::display) else {
+            return Ok(simulation?);
+        };
+        let simulation = simulation.with_context(|| name.to_string())?;
+        let is_inert = simulation.atoms() > FEW_ATOMS && simulation.thermo().potential == 0.0;
+        ensure!(
+            !is_inert || self.cutoff.or(cutoff).is_some(),
+            "{name}: no two atoms are within the cutoff, so its lengths seem to be in ångströms; \
+             divide them by σ (3.405 for argon), or give --cutoff {} if it is a thin gas",
+            settings.cutoff
+        );
+        Ok(simulation)
     }
 }
 
