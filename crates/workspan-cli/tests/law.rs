@@ -183,7 +183,7 @@ fn a_model_shows_its_elbow_the_amdahl_effect_and_the_spectrum() {
     assert!(
         scratch
             .read("report/figures/spectrum.svg")
-            .contains("size 10,000")
+            .contains("Size 10,000")
     );
     assert_eq!(scratch.read("report/tables/points.csv").lines().count(), 23);
 }
