@@ -195,3 +195,16 @@ fn a_damaged_profile_is_refused() {
             .contains("not a profile")
     );
 }
+
+#[test]
+fn prepare_comes_before_every_run_and_its_failure_is_named() {
+    let scratch = Scratch::new();
+    let profile = |prepare| {
+        let options = ["profile", "-r2", "-p1", "--prepare", prepare];
+        [&options[..], &[SPECIMENS.as_str(), "phases", "10"]].concat()
+    };
+    scratch.exits(0, &profile("printf x >> prepared"));
+    assert_eq!(scratch.read("prepared"), "xxxx");
+    let message = String::from_utf8(scratch.exits(1, &profile("false")).stderr).unwrap();
+    assert!(message.contains("--prepare did not finish"), "{message}");
+}

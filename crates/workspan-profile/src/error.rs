@@ -9,10 +9,10 @@ pub enum Error {
     #[error(transparent)]
     Launch(#[from] workspan_launch::Error),
     /// A run did not succeed.
-    #[error(
-        "the program did not finish its run ({ending}), so that run has no profile{last_output}"
-    )]
+    #[error("{who} did not finish ({ending}), so that run has no profile{last_output}")]
     Failed {
+        /// The program, or what prepares for it.
+        who: &'static str,
         /// How it ended.
         ending: Ending,
         /// The last lines that it printed, each after a line break.

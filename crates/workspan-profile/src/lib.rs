@@ -6,8 +6,10 @@ mod addresses;
 pub mod cargo;
 mod costs;
 mod error;
+mod linked;
 mod openmp;
 mod rayon;
+mod rounds;
 mod run;
 mod sources;
 
@@ -15,12 +17,10 @@ use workspan_dag::folded::Profile;
 use workspan_launch::{Invocation, Site};
 use workspan_model::Workers;
 use workspan_model::machine::Machine;
-use workspan_trace::process::RECORD_INTO;
-use workspan_trace::repeats;
 
 pub use error::Error;
-pub use openmp::{Obstacle, OpenMp};
-pub use rayon::Rayon;
+pub use openmp::Obstacle;
+use openmp::OpenMp;
 
 /// Where a graph depends on the worker count, the doublings up to this one are usually recorded.
 const USUAL_THREADS: u32 = 64;
@@ -34,11 +34,21 @@ pub struct Plan {
     pub rounds: u32,
     /// The worker counts of the timed runs.
     pub workers: Vec<Workers>,
-    /// Present for an OpenMP program.
-    pub openmp: Option<OpenMp>,
-    /// Present for a rayon program.
-    pub rayon: Option<Rayon>,
+    /// What is run before each run.
+    pub prepare: Option<Invocation>,
+    program: Program,
+    /// The counts that are recorded if the graph depends on the count, ascending.
+    splits: Vec<Workers>,
     machine: Machine,
+}
+
+/// Where a program's parallelism comes from.
+#[derive(Debug, Clone)]
+enum Program {
+    /// The `workspan` crate, if anything.
+    Linked,
+    OpenMp(OpenMp),
+    Rayon(cargo::Swapped),
 }
 
 impl Plan {
@@ -58,32 +68,29 @@ impl Plan {
             invocation,
             rounds: rounds.max(1),
             workers,
-            openmp: None,
-            rayon: None,
+            prepare: None,
+            program: Program::Linked,
+            splits: Vec::new(),
             machine,
         }
     }
 
-    /// The plan for an OpenMP program, if the command is seen or known to start one. It is
-    /// recorded on each count of `predict`, or else on the usual ones.
-    pub fn with_openmp(mut self, predict: &[Workers], is_known: bool) -> Result<Self, Obstacle> {
-        self.openmp = OpenMp::of(&self, predict, is_known)?;
-        Ok(self)
+    /// Finds out whether the command starts an OpenMP program, which `is_openmp` may vouch for, or
+    /// has cargo build a rayon program, which is then built. Those are recorded on each count of
+    /// `predict`, or else on the usual ones.
+    pub fn examine(&mut self, predict: &[Workers], is_openmp: bool) -> Result<(), Error> {
+        self.splits = self.recorded_counts(predict);
+        self.program = match OpenMp::of(&self.invocation, is_openmp)? {
+            Some(openmp) => Program::OpenMp(openmp),
+            None => rayon::build(&self.invocation)?.map_or(Program::Linked, Program::Rayon),
+        };
+        Ok(())
     }
 
-    /// The plan for a rayon program, if the command is cargo's and builds one. That is built now.
-    /// It is recorded on each count of `predict`, or else on the usual ones.
-    pub fn with_rayon(mut self, predict: &[Workers]) -> Result<Self, cargo::Error> {
-        if self.openmp.is_none() {
-            self.rayon = Rayon::of(&self, predict)?;
-        }
-        Ok(self)
-    }
-
-    /// The worker counts that are recorded, if the program's graph depends on that.
-    pub fn threads(&self) -> Option<&[Workers]> {
-        let rayon = self.rayon.as_ref().map(|rayon| &rayon.threads[..]);
-        rayon.or(self.openmp.as_ref().map(|openmp| &openmp.threads[..]))
+    /// The worker counts that are recorded, if the graph depends on the count. Only they can then
+    /// be forecast.
+    pub fn splits(&self) -> Option<&[Workers]> {
+        (!matches!(self.program, Program::Linked)).then_some(&self.splits)
     }
 
     fn recorded_counts(&self, predict: &[Workers]) -> Vec<Workers> {
@@ -102,40 +109,23 @@ impl Plan {
 
     /// How many times the command will be run.
     pub fn runs(&self) -> usize {
-        let graphs = self.threads().map_or(1, <[_]>::len);
+        let graphs = self.splits().map_or(1, <[_]>::len);
         self.rounds as usize * (graphs + self.workers.len())
     }
 
-    /// Makes the runs, recorded and timed in turn so that a drifting machine favours neither.
-    ///
-    /// After each run, `keep` is given the profile so far, which is whole but noisier.
-    pub fn profile(&self, mut keep: impl FnMut(&Profile)) -> Result<Profile, Error> {
-        let mut profile = self.blank_profile();
-        if let Some(openmp) = &self.openmp {
-            return openmp.profile(self, profile, keep);
-        }
-        if let Some(rayon) = &self.rayon {
-            return rayon.profile(self, profile, keep);
-        }
-        let mut program = std::path::PathBuf::new();
-        let mut recording = repeats::repeat(self.rounds, |ceiling| {
-            let recorded = run::record(&self.invocation, RECORD_INTO, ceiling)?;
-            let mut run = recorded.run;
-            program = recorded.program;
-            if profile.recordings.is_empty() {
-                sources::fill_in(&mut run.recording, &program);
-                profile.recordings.push(run.recording.clone());
+    /// Makes the runs. After each, `keep` is given the profile so far, which is whole but noisier.
+    pub fn profile(&self, keep: impl FnMut(&Profile)) -> Result<Profile, Error> {
+        let (mut profile, invocation) = (self.blank_profile(), &self.invocation);
+        match &self.program {
+            Program::Linked => rounds::make(self, linked::Runs::new(invocation), profile, keep),
+            Program::OpenMp(openmp) => {
+                profile.facts.push(openmp.runtime_fact());
+                rounds::make(self, openmp.runs(invocation)?, profile, keep)
             }
-            keep(&profile);
-            for &workers in &self.workers {
-                (profile.timings).push(run::time(&self.invocation, workers, Some(&program))?);
-                keep(&profile);
+            Program::Rayon(cargo) => {
+                rounds::make(self, rayon::Runs::new(cargo, invocation), profile, keep)
             }
-            Ok::<_, Error>(run)
-        })?;
-        sources::fill_in(&mut recording, &program);
-        profile.recordings = vec![recording];
-        Ok(profile)
+        }
     }
 
     fn blank_profile(&self) -> Profile {

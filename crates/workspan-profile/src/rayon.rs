@@ -1,100 +1,101 @@
 //! Profiling a rayon program: one recording for each worker count, as its splitting depends on that.
 
-use workspan_dag::folded::{Caveat, Profile, Recording, Timing};
+use workspan_dag::folded::{Recording, Timing};
 use workspan_launch::Invocation;
 use workspan_model::Workers;
-use workspan_rayon::profiling::{OWN_POOL_SIZE, PATIENCE, SOURCES};
+use workspan_rayon::profiling::{DETACHED_TASK_WAITS, FOLLOW_SPAWNS, OWN_POOL_SIZE};
+use workspan_rayon::profiling::{PATIENCE, SOURCES};
 use workspan_trace::process::RECORD_INTO;
-use workspan_trace::repeats;
+use workspan_trace::repeats::{LongStrands, Run};
 
 use crate::cargo::{self, Arguments, Swapped};
-use crate::{Error, Plan, run, sources};
+use crate::{Error, rounds, run, sources};
 
 /// No strand outlasts the CPU time of a real run. This many times that, and these seconds more,
 /// allow for a busy machine.
 const SLACK: (f64, f64) = (4.0, 5.0);
 
-/// What profiling a rayon program adds to a plan.
-#[derive(Debug, Clone)]
-pub struct Rayon {
-    /// The worker counts that are recorded, ascending. Only they can be forecast.
-    pub threads: Vec<Workers>,
-    cargo: Swapped,
+/// Builds the program on the stand-in. `None` unless the command is cargo's and links rayon.
+pub fn build(invocation: &Invocation) -> Result<Option<Swapped>, cargo::Error> {
+    let Some(arguments) = Arguments::parse(&invocation.words) else {
+        return Ok(None);
+    };
+    let cargo = match Swapped::new(arguments) {
+        Err(cargo::Error::NoRayon(_)) => return Ok(None),
+        other => other?.with_lines(),
+    };
+    Ok(cargo.build()?.then_some(cargo))
 }
 
-impl Rayon {
-    /// Builds the program on the stand-in. `None` unless the command is cargo's and links rayon.
-    pub(crate) fn of(plan: &Plan, predict: &[Workers]) -> Result<Option<Self>, cargo::Error> {
-        let Some(arguments) = Arguments::parse(&plan.invocation.words) else {
-            return Ok(None);
-        };
-        let cargo = match Swapped::new(arguments) {
-            Err(cargo::Error::NoRayon(_)) => return Ok(None),
-            other => other?.with_lines(),
-        };
-        let threads = plan.recorded_counts(predict);
-        Ok(cargo.build()?.then_some(Self { threads, cargo }))
-    }
+/// The runs of one profile.
+pub struct Runs<'a> {
+    cargo: &'a Swapped,
+    invocation: Invocation,
+    /// The first real run. It tells a recording that hangs from one that is slow.
+    real: Option<Timing>,
+    /// Whether a detached task waited for its spawner, and so cannot be run inside its `spawn`.
+    spawns_wait: bool,
+    obeys: bool,
+}
 
-    /// Makes the runs of `plan`, and adds them to `profile`.
-    pub(crate) fn profile(
-        &self,
-        plan: &Plan,
-        mut profile: Profile,
-        mut keep: impl FnMut(&Profile),
-    ) -> Result<Profile, Error> {
-        let time = |workers| run::time(&self.invocation(plan, workers), workers, None);
-        // The widest real run comes first. It tells a recording that hangs from one that is slow.
-        let mut timed = (0..plan.rounds).flat_map(|_| plan.workers.iter().rev().copied());
-        let first = timed.next().map(time).transpose()?;
-        let mut timings = Vec::from_iter(first);
-        for (index, &threads) in self.threads.iter().enumerate() {
-            let mut invocation = self.invocation(plan, threads);
-            (invocation.variables).extend(first.map(|it| (PATIENCE.into(), patience(it).into())));
-            let recording = repeats::repeat(plan.rounds, |ceiling| {
-                let run = run::record(&invocation, RECORD_INTO, ceiling)?.run;
-                if profile.recordings.len() == index {
-                    (profile.recordings).push(self.finish(run.recording.clone(), threads));
-                }
-                for workers in timed.by_ref().take(plan.workers.len()) {
-                    timings.push(time(workers)?);
-                }
-                // A run that chose its own pool is not a run on the count that it was given.
-                let mut caveats = profile.recordings.iter().flat_map(|it| &it.caveats);
-                let obeys = caveats.all(|caveat| caveat.text != OWN_POOL_SIZE);
-                profile.timings = if obeys { timings.clone() } else { Vec::new() };
-                keep(&profile);
-                Ok::<_, Error>(run)
-            })?;
-            profile.recordings[index] = self.finish(recording, threads);
+impl<'a> Runs<'a> {
+    pub fn new(cargo: &'a Swapped, invocation: &Invocation) -> Self {
+        let mut invocation = invocation.clone();
+        invocation.words = cargo.words();
+        (invocation.variables).push((SOURCES.into(), cargo.shadow_root.clone().into()));
+        Self {
+            cargo,
+            invocation,
+            real: None,
+            spawns_wait: false,
+            obeys: true,
         }
-        Ok(profile)
     }
 
-    fn invocation(&self, plan: &Plan, threads: Workers) -> Invocation {
-        let mut invocation = plan.invocation.clone();
-        invocation.words = self.cargo.words();
-        invocation.variables.extend([
-            ("RAYON_NUM_THREADS".into(), threads.to_string().into()),
-            (SOURCES.into(), self.cargo.shadow_root.clone().into()),
-        ]);
+    fn on(&self, workers: Workers) -> Invocation {
+        let mut invocation = self.invocation.clone();
+        (invocation.variables).push(("RAYON_NUM_THREADS".into(), workers.to_string().into()));
         invocation
     }
+}
 
-    fn finish(&self, mut recording: Recording, threads: Workers) -> Recording {
-        recording.workers = Some(threads.get());
-        if self.threads[0] > Workers::ONE {
-            recording.caveats.push(Caveat {
-                site: None,
-                text: format!(
-                    "The only run was split for {threads} workers. Its work may be more than one \
-                     worker's, which overstates the speedup."
-                ),
-                next_step: format!("Add `--predict {threads}`, for one more run on one worker."),
-            });
-        }
+impl rounds::Runs for Runs<'_> {
+    const TIMES_FIRST: bool = true;
+
+    fn time(&mut self, workers: Workers) -> Result<Timing, Error> {
+        let timing = run::time(&self.on(workers), workers, None)?;
+        self.real.get_or_insert(timing);
+        Ok(timing)
+    }
+
+    fn record(&mut self, workers: Workers, ceiling: Option<LongStrands>) -> Result<Run, Error> {
+        let mut invocation = self.on(workers);
+        let follows_spawns = self.real.is_some() && !self.spawns_wait;
+        let settings = [
+            self.real.map(|real| (PATIENCE, patience(real))),
+            follows_spawns.then(|| (FOLLOW_SPAWNS, "1".into())),
+        ];
+        let settings = settings.into_iter().flatten();
+        (invocation.variables).extend(settings.map(|(name, value)| (name.into(), value.into())));
+        let run = match run::record(&invocation, RECORD_INTO, ceiling.clone()) {
+            Err(Error::Refused(reason)) if follows_spawns && reason == DETACHED_TASK_WAITS => {
+                self.spawns_wait = true;
+                return self.record(workers, ceiling);
+            }
+            outcome => outcome?.run,
+        };
+        self.obeys &= (run.recording.caveats.iter()).all(|caveat| caveat.text != OWN_POOL_SIZE);
+        Ok(run)
+    }
+
+    fn finish(&mut self, mut recording: Recording, workers: Workers) -> Recording {
+        recording.workers = Some(workers.get());
         sources::fill_in(&mut recording, &self.cargo.root);
         recording
+    }
+
+    fn obeys(&self) -> bool {
+        self.obeys
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use workspan_dag::folded::{Caveat, Profile, SiteKind, Timing};
 use workspan_formats::store::RunRecord;
-use workspan_launch::{Ending, Invocation, process};
+use workspan_launch::{Ending, Execution, Invocation, process};
 use workspan_model::{Seconds, Workers};
 use workspan_trace::file;
 use workspan_trace::process::{CEILING, PROFILE, REFUSAL, STARTED, STRANDS, TIME_INTO};
@@ -144,16 +144,7 @@ fn execute(
         ("WORKSPAN_WORKERS".into(), workers.to_string().into()),
     ]);
     let execution = process::execute(&invocation)?;
-    if execution.ending != Ending::Succeeded {
-        // A backtrace would push the panic's own message out of the last lines.
-        let output = String::from_utf8_lossy(&execution.output);
-        let message = output.split("stack backtrace:").next().unwrap_or_default();
-        let last = RunRecord::last_lines(message.as_bytes());
-        return Err(Error::Failed {
-            ending: execution.ending,
-            last_output: last.lines().flat_map(|line| ["\n  | ", line]).collect(),
-        });
-    }
+    check("the program", &execution)?;
     let mut markers = Vec::new();
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
@@ -162,6 +153,26 @@ fn execute(
         }
     }
     Ok((markers, execution.usage.wall))
+}
+
+/// Runs what must come before each run.
+pub fn prepare(invocation: &Invocation) -> Result<(), Error> {
+    check("--prepare", &process::execute(invocation)?)
+}
+
+fn check(who: &'static str, execution: &Execution) -> Result<(), Error> {
+    if execution.ending == Ending::Succeeded {
+        return Ok(());
+    }
+    // A backtrace would push the panic's own message out of the last lines.
+    let output = String::from_utf8_lossy(&execution.output);
+    let message = output.split("stack backtrace:").next().unwrap_or_default();
+    let last = RunRecord::last_lines(message.as_bytes());
+    Err(Error::Failed {
+        who,
+        ending: execution.ending.clone(),
+        last_output: last.lines().flat_map(|line| ["\n  | ", line]).collect(),
+    })
 }
 
 /// A script may do much around the program. Cargo builds it, which nobody means to profile.

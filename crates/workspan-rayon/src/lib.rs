@@ -38,6 +38,10 @@ pub mod profiling {
     pub const SOURCES: &str = "WORKSPAN_SOURCES";
     /// The variable with the seconds for which a recording may make no progress.
     pub const PATIENCE: &str = "WORKSPAN_PATIENCE";
+    /// The variable that has a recording run each detached task inside its `spawn`.
+    pub const FOLLOW_SPAWNS: &str = "WORKSPAN_FOLLOW_SPAWNS";
+    /// The refusal of a recording in which such a task made no progress.
+    pub const DETACHED_TASK_WAITS: &str = "a detached task waits for its spawner";
     /// The caveat of a run that did not use the worker count that it was given.
     pub const OWN_POOL_SIZE: &str = "The program sets the size of a pool itself, and its loops \
         were split for that size. The forecast lets every worker take those pieces, so it is too \

@@ -141,8 +141,7 @@ impl ThreadPool {
     where
         OP: FnOnce() + Send + 'static,
     {
-        record::mark(Location::caller(), Unseen::Detached);
-        self.0.spawn(task);
+        self.0.spawn(Location::caller(), task);
     }
 
     /// [`spawn_fifo`](crate::spawn_fifo) in this pool.
@@ -151,8 +150,7 @@ impl ThreadPool {
     where
         OP: FnOnce() + Send + 'static,
     {
-        record::mark(Location::caller(), Unseen::Detached);
-        self.0.spawn_fifo(task);
+        self.0.spawn_fifo(Location::caller(), task);
     }
 
     /// [`spawn_broadcast`](crate::spawn_broadcast) in this pool.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::current;
 use crate::pool::Shared;
-use crate::record::{self, Unseen};
+use crate::record::{self, Caller};
 
 /// Queues `task` in the current pool. A thread runs the newest of its own tasks first.
 ///
@@ -15,8 +15,8 @@ pub fn spawn<F>(task: F)
 where
     F: FnOnce() + Send + 'static,
 {
-    record::mark(Location::caller(), Unseen::Detached);
-    current::with_pool(|pool| pool.spawn(task));
+    let caller = Location::caller();
+    current::with_pool(|pool| pool.spawn(caller, task));
 }
 
 /// As [`spawn`], but the tasks of one thread start in the order in which it spawned them.
@@ -25,18 +25,26 @@ pub fn spawn_fifo<F>(task: F)
 where
     F: FnOnce() + Send + 'static,
 {
-    record::mark(Location::caller(), Unseen::Detached);
-    current::with_pool(|pool| pool.spawn_fifo(task));
+    let caller = Location::caller();
+    current::with_pool(|pool| pool.spawn_fifo(caller, task));
 }
 
 impl Shared {
-    pub(crate) fn spawn(self: &Arc<Self>, task: impl FnOnce() + Send + 'static) {
-        self.host.spawn(self.detach(task));
+    pub(crate) fn spawn(self: &Arc<Self>, caller: Caller, task: impl FnOnce() + Send + 'static) {
+        let task = self.detach(task);
+        match record::is_on() {
+            true => record::spawn(self, caller, Box::new(task)),
+            false => self.host.spawn(task),
+        }
     }
 
-    pub(crate) fn spawn_fifo(self: &Arc<Self>, task: impl FnOnce() + Send + 'static) {
+    pub(crate) fn spawn_fifo(
+        self: &Arc<Self>,
+        caller: Caller,
+        task: impl FnOnce() + Send + 'static,
+    ) {
         let (pool, lane) = (Arc::clone(self), self.lanes.push(Box::new(task)));
-        self.spawn(move || pool.lanes.pop(lane)());
+        self.spawn(caller, move || pool.lanes.pop(lane)());
     }
 
     /// Makes `task` keep the pool open until it has run, and report its own panic.

@@ -189,7 +189,7 @@ fn a_profile_has_forecasts_only_where_it_was_recorded() {
     assert!(says(&profile, "is held for"));
     let again = scratch.json(&["analyze", "--json", "--predict=48", "a"]);
     assert_eq!(again["forecast"], profile["forecast"]);
-    assert!(says(&again, "no forecast for 48 threads"));
+    assert!(says(&again, "no forecast for 48 workers"));
     on_eight(&scratch, &["./a.out", "amdahl"]);
     let comparison = scratch.json(&["compare", "--json", "a", "out"]);
     assert_eq!(

@@ -75,7 +75,8 @@ static APP: LazyLock<PathBuf> = LazyLock::new(|| {
 
 fn try_profile(options: &str, case: &str) -> Output {
     _ = fs::remove_dir_all(APP.join(case));
-    let arguments = format!("profile --json --out {case} {options} -- cargo run -- {case}");
+    let arguments =
+        format!("profile --json --timeout 120 --out {case} {options} -- cargo run -- {case}");
     run(env!("CARGO_BIN_EXE_workspan"), &APP, &arguments)
 }
 
@@ -97,6 +98,17 @@ fn site<'a>(report: &'a Value, comment: &str) -> &'a Value {
     site.unwrap_or_else(|| panic!("no {comment} in {:#}", report["sites"]))
 }
 
+fn texts(report: &Value) -> impl Iterator<Item = &str> {
+    let findings = report["findings"].as_array().unwrap();
+    findings.iter().filter_map(|it| it["text"].as_str())
+}
+
+fn assert_marked(report: &Value, comment: &str, words: &str) {
+    let place = format!("main.rs:{}", line(comment));
+    let is_it = |text: &str| text.contains(&place) && text.contains(words);
+    assert!(texts(report).any(is_it), "{comment}: {report:#}");
+}
+
 #[test]
 #[ignore = "needs crates.io"]
 fn the_stand_in_is_linked_and_the_users_files_stay_as_they_are() {
@@ -109,6 +121,16 @@ fn the_stand_in_is_linked_and_the_users_files_stay_as_they_are() {
     assert_eq!(files(), before);
     assert!(APP.join("../target/workspan/debug/app").exists());
     assert!(!APP.join("../target/debug").exists());
+}
+
+#[test]
+#[ignore = "needs crates.io"]
+fn tests_and_benchmarks_get_the_stand_in_too() {
+    let tests = succeeded(run(SUBCOMMAND, &APP, "workspan test"));
+    assert!(tests.contains("is_on_the_stand_in ... ok"), "{tests}");
+    let arguments = "workspan bench --profile dev -- --test is_on";
+    let benchmarks = succeeded(run(SUBCOMMAND, &APP, arguments));
+    assert!(benchmarks.contains("1 passed"), "{benchmarks}");
 }
 
 #[test]
@@ -147,7 +169,6 @@ fn rayon_and_workspan_make_one_profile() {
 #[ignore = "needs crates.io"]
 fn what_is_not_fork_join_is_marked_at_its_line() {
     let report = profile("--runs 1", "unseen");
-    let findings = report["findings"].as_array().unwrap();
     let marks = [
         ("bridge", "par_bridge"),
         ("detached", "detached"),
@@ -155,15 +176,39 @@ fn what_is_not_fork_join_is_marked_at_its_line() {
         ("channel", "channel"),
     ];
     for (comment, word) in marks {
-        let place = format!("main.rs:{}", line(comment));
-        let mut texts = findings
-            .iter()
-            .filter_map(|finding| finding["text"].as_str());
-        assert!(
-            texts.any(|text| text.contains(&place) && text.contains(word)),
-            "{comment}: {findings:#?}"
-        );
+        assert_marked(&report, comment, word);
     }
+}
+
+#[test]
+#[ignore = "needs crates.io"]
+fn a_detached_task_is_recorded_inside_its_spawn() {
+    let report = profile("--runs 1 -p 1 --predict 8", "detached");
+    assert_eq!(site(&report, "inside")["tasks"], 8);
+    assert_marked(&report, "awaited", "as if its spawner waited");
+}
+
+#[test]
+#[ignore = "needs crates.io"]
+fn a_detached_task_that_waits_for_its_spawner_runs_unrecorded() {
+    let report = profile("--runs 1 -p 1 --predict 8", "consumer");
+    assert_eq!(site(&report, "afterwards")["tasks"], 8);
+    assert_marked(&report, "consumer", "beside the recording");
+}
+
+#[test]
+#[ignore = "needs crates.io"]
+fn a_long_chain_of_detached_tasks_does_not_fill_the_stack() {
+    let report = profile("--runs 1 -p 1 --predict 2", "chain");
+    assert!(texts(&report).any(|text| text.contains("beside the recording")));
+}
+
+#[test]
+#[ignore = "needs crates.io"]
+fn a_pool_of_the_programs_own_size_is_not_timed_as_another() {
+    let report = profile("--runs 1 -p 2 --predict 8", "own-size");
+    assert_eq!(report["measured"], serde_json::json!([]));
+    assert!(texts(&report).any(|text| text.contains("sets the size of a pool")));
 }
 
 #[test]
@@ -171,6 +216,7 @@ fn what_is_not_fork_join_is_marked_at_its_line() {
 fn tasks_that_wait_for_each_other_are_refused_rather_than_left_to_hang() {
     let output = try_profile("--runs 1 -p 2", "barrier");
     let message = String::from_utf8_lossy(&output.stderr);
+    assert!(!message.contains("Running `true"), "{message}");
     assert_eq!(output.status.code(), Some(1));
     assert!(
         message.contains(&format!("main.rs:{}", line("barrier"))),

@@ -51,6 +51,34 @@ fn unseen() {
     rayon::join(move || receiver.recv().unwrap(), || ()); // channel
 }
 
+fn detached() {
+    let (sender, receiver) = mpsc::channel();
+    let task = move || {
+        (0..8).into_par_iter().for_each(|_| nap(5)); // inside
+        sender.send(()).unwrap();
+    };
+    rayon::spawn(task); // awaited
+    receiver.recv().unwrap();
+}
+
+fn consumer() {
+    let (sender, receiver) = mpsc::channel();
+    rayon::spawn(move || nap(receiver.recv().unwrap())); // consumer
+    sender.send(1).unwrap();
+    (0..8).into_par_iter().for_each(|_| nap(1)); // afterwards
+}
+
+fn chain(links: u32, done: mpsc::Sender<()>) {
+    if links > 0 {
+        rayon::spawn(move || chain(links - 1, done));
+    }
+}
+
+fn own_size() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build();
+    (pool.unwrap()).install(|| (0..8).into_par_iter().for_each(|_| nap(1)));
+}
+
 fn barrier() {
     let both = Barrier::new(2);
     rayon::join(|| both.wait(), || both.wait()); // barrier
@@ -61,6 +89,14 @@ fn main() {
         "loops" => loops(),
         "mixed" => mixed(),
         "unseen" => unseen(),
+        "detached" => detached(),
+        "consumer" => consumer(),
+        "chain" => {
+            let (sender, receiver) = mpsc::channel();
+            chain(100_000, sender);
+            _ = receiver.recv();
+        }
+        "own-size" => own_size(),
         "barrier" => barrier(),
         _ => println!(
             "{} {}",
@@ -68,4 +104,9 @@ fn main() {
             std::any::type_name::<rayon::Yield>()
         ),
     }
+}
+
+#[test]
+fn is_on_the_stand_in() {
+    assert!(std::any::type_name::<rayon::Yield>().starts_with("workspan_rayon"));
 }

@@ -29,8 +29,9 @@ pub(super) fn of(analysis: &Analysis, scaled: &Scaled<'_>, options: &Options) ->
         findings.extend(unrepeatable(analysis));
         findings.extend(noise_floor(analysis));
         findings.extend(uncertain_work(analysis));
+        findings.extend(teams::not_recorded(analysis, options));
         if analysis.has_teams {
-            findings.extend(teams::findings(analysis, scaled, options));
+            findings.extend(teams::findings(analysis, scaled));
         } else {
             findings.extend((analysis.sites.iter()).filter_map(|site| fine_grain(analysis, site)));
         }

@@ -42,22 +42,17 @@ pub(super) fn imbalance(site: &SiteAnalysis, scaled: &Scaled<'_>) -> Option<f64>
     (site.kind == SiteKind::Parallel && is_outermost).then_some(idle)
 }
 
-pub(super) fn findings(
-    analysis: &Analysis,
-    scaled: &Scaled<'_>,
-    options: &Options,
-) -> Vec<Finding> {
+pub(super) fn findings(analysis: &Analysis, scaled: &Scaled<'_>) -> Vec<Finding> {
     let fine = (analysis.sites.iter()).filter_map(|site| fine_grain(analysis, site));
-    let others = [not_recorded(analysis, options), growth(analysis, scaled)];
-    fine.chain(others.into_iter().flatten()).collect()
+    fine.chain(growth(analysis, scaled)).collect()
 }
 
-fn not_recorded(analysis: &Analysis, options: &Options) -> Option<Finding> {
+pub(super) fn not_recorded(analysis: &Analysis, options: &Options) -> Option<Finding> {
     let asked = options.predict.iter();
     let missing = Vec::from_iter(asked.filter(|&&count| analysis.forecast_at(count).is_none()));
     (!missing.is_empty()).then(|| {
         let text = format!(
-            "There is no forecast for {} threads. OpenMP divides the work by the thread count, so \
+            "There is no forecast for {} workers. The program divides its work by their number, so \
              each count needs a recording of its own.",
             text::list(&missing)
         );

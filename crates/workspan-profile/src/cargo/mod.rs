@@ -4,7 +4,7 @@ mod arguments;
 mod shadow;
 
 use std::ffi::OsString;
-use std::io;
+use std::io::{self, BufRead, BufReader, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -125,8 +125,23 @@ impl Swapped {
             "build" => {}
             _ => added.push("--no-run".into()),
         }
-        let mut command = command(&self.arguments.with(&added));
-        let messages = output(self.arguments.subcommand, &mut command)?;
+        let mut messages = tempfile::tempfile()?;
+        let mut cargo = command(&self.arguments.with(&added));
+        cargo.stdout(messages.try_clone()?).stderr(Stdio::piped());
+        let mut cargo = cargo.spawn().map_err(Error::Start)?;
+        let progress = BufReader::new(cargo.stderr.take().expect("a pipe")).split(b'\n');
+        for line in progress.map_while(Result::ok) {
+            let line = String::from_utf8_lossy(&line);
+            // Cargo would seem to run the program, and under another name.
+            if !line.contains(" `true ") {
+                _ = writeln!(io::stderr(), "{line}");
+            }
+        }
+        if !cargo.wait()?.success() {
+            return Err(Error::Failed(self.arguments.subcommand));
+        }
+        messages.rewind()?;
+        let messages = io::read_to_string(messages)?;
         Ok((messages.lines()).any(|line| json(line)["target"]["name"] == "rayon_core"))
     }
 }

@@ -7,13 +7,13 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use workspan_dag::folded::{Caveat, Profile, Recording, SiteKind, Timing};
+use workspan_dag::folded::{Caveat, Recording, SiteKind, Timing};
 use workspan_launch::Invocation;
 use workspan_model::Workers;
 use workspan_ompt::{COUNT_SLEEP, RECORD_INTO, fact};
-use workspan_trace::repeats::{self, LongStrands, NOISE_OF_ONE_RUN, Run};
+use workspan_trace::repeats::{LongStrands, NOISE_OF_ONE_RUN, Run};
 
-use crate::{Error, Plan, addresses, run, sources};
+use crate::{Error, addresses, rounds, run, sources};
 pub use runtime::Obstacle;
 use symbols::Binary;
 
@@ -43,24 +43,18 @@ const CLEARED: [&str; 6] = [
     "KMP_LIBRARY",
 ];
 
-/// What profiling an OpenMP program adds to a plan.
+/// An OpenMP program, and the runtime that it is recorded on.
 #[derive(Debug, Clone)]
 pub struct OpenMp {
-    /// The thread counts that are recorded, ascending. Only they can be forecast.
-    pub threads: Vec<Workers>,
     libomp: Binary,
     /// The program and its libraries, if the command shows which it is.
     linked: Vec<Binary>,
 }
 
 impl OpenMp {
-    /// `None` if the plan's command is not seen, or known, to use OpenMP.
-    pub(crate) fn of(
-        plan: &Plan,
-        predict: &[Workers],
-        is_known: bool,
-    ) -> Result<Option<Self>, Obstacle> {
-        let Some(linked) = runtime::program_of(&plan.invocation).or(is_known.then(Vec::new)) else {
+    /// `None` if the command is not seen, or known, to use OpenMP.
+    pub fn of(invocation: &Invocation, is_known: bool) -> Result<Option<Self>, Obstacle> {
+        let Some(linked) = runtime::program_of(invocation).or(is_known.then(Vec::new)) else {
             return Ok(None);
         };
         if TOOL.is_empty() {
@@ -68,59 +62,38 @@ impl OpenMp {
         }
         let libomp = runtime::libomp_for(&linked)?;
         runtime::check(&linked, &libomp)?;
-        Ok(Some(Self {
-            threads: plan.recorded_counts(predict),
-            libomp,
-            linked,
-        }))
+        Ok(Some(Self { libomp, linked }))
     }
 
-    /// Makes the runs of `plan`, and adds them to `profile`.
-    pub(crate) fn profile(
-        &self,
-        plan: &Plan,
-        mut profile: Profile,
-        mut keep: impl FnMut(&Profile),
-    ) -> Result<Profile, Error> {
+    pub fn runtime_fact(&self) -> (String, String) {
+        ("Recorded on".into(), self.libomp.path.display().to_string())
+    }
+
+    /// Unpacks the libraries that the runs load.
+    pub fn runs<'a>(&'a self, invocation: &'a Invocation) -> Result<Runs<'a>, Error> {
         let folder = tempfile::tempdir()?;
-        let mut runs = Runs {
+        let runs = Runs {
             openmp: self,
-            plan,
+            invocation,
             tool: folder.path().join("libworkspan_ompt.so"),
             timer: folder.path().join("libworkspan_timer.so"),
+            _folder: folder,
             first: None,
             binaries: addresses::Binaries::default(),
         };
         fs::write(&runs.tool, TOOL)?;
         fs::write(&runs.timer, TIMER)?;
-        let runtime = self.libomp.path.display().to_string();
-        profile.facts.push(("Recorded on".into(), runtime));
-        for (index, &threads) in self.threads.iter().enumerate() {
-            let recording = repeats::repeat(plan.rounds, |ceiling| {
-                let run = runs.record(threads, ceiling)?;
-                if profile.recordings.len() == index {
-                    (profile.recordings).push(runs.finish(run.recording.clone(), threads));
-                    keep(&profile);
-                }
-                for &workers in plan.workers.iter().filter(|_| index == 0) {
-                    profile.timings.extend(runs.time(workers)?);
-                    keep(&profile);
-                }
-                Ok::<_, Error>(run)
-            })?;
-            profile.recordings[index] = runs.finish(recording, threads);
-            keep(&profile);
-        }
-        Ok(profile)
+        Ok(runs)
     }
 }
 
 /// The runs of one profile.
-struct Runs<'a> {
+pub struct Runs<'a> {
     openmp: &'a OpenMp,
-    plan: &'a Plan,
+    invocation: &'a Invocation,
     tool: PathBuf,
     timer: PathBuf,
+    _folder: tempfile::TempDir,
     first: Option<FirstRun>,
     binaries: addresses::Binaries,
 }
@@ -148,14 +121,16 @@ impl Runs<'_> {
             list.extend([path.as_os_str(), ":".as_ref()]);
         }
         list.extend(env::var_os("LD_PRELOAD"));
-        let mut invocation = self.plan.invocation.clone();
+        let mut invocation = self.invocation.clone();
         invocation.variables.extend([
             ("LD_PRELOAD".into(), list),
             ("OMP_NUM_THREADS".into(), threads.to_string().into()),
         ]);
         Ok(invocation)
     }
+}
 
+impl rounds::Runs for Runs<'_> {
     fn record(&mut self, threads: Workers, ceiling: Option<LongStrands>) -> Result<Run, Error> {
         let OpenMp { libomp, linked, .. } = self.openmp;
         let mut invocation = self.invocation(threads, &[&self.tool, &libomp.path])?;
@@ -174,8 +149,11 @@ impl Runs<'_> {
         })?;
         let recording = &mut recorded.run.recording;
         let general = recording.caveats.extract_if(.., |c| c.site.is_none());
-        let caveats = general.collect();
+        let mut caveats = Vec::from_iter(general);
         if self.first.is_none() {
+            if threads > Workers::ONE {
+                caveats.push(sleep_is_left_out());
+            }
             let facts = |label| recorded.facts.iter().filter(move |fact| fact.0 == label);
             // Plug-ins, and the programs of scripts, are known only now.
             let loaded = facts(fact::BINARY).filter_map(|(_, path)| Binary::read(path.as_ref()));
@@ -193,17 +171,18 @@ impl Runs<'_> {
     }
 
     /// A real run, on the program's own runtime.
-    fn time(&self, threads: Workers) -> Result<Option<Timing>, Error> {
-        let Some(first) = self.first.as_ref().filter(|first| first.obeys) else {
-            return Ok(None);
-        };
+    fn time(&mut self, threads: Workers) -> Result<Timing, Error> {
+        let first = self.first.as_ref().expect("a recorded run comes first");
         let invocation = self.invocation(threads, &[&self.timer])?;
         let mut timing = run::time(&invocation, threads, Some(&first.program))?;
         timing.wall += first.loading;
-        Ok(Some(timing))
+        Ok(timing)
     }
 
-    /// Gives a recording its names, its thread count and its caveats.
+    fn obeys(&self) -> bool {
+        self.first.as_ref().is_none_or(|first| first.obeys)
+    }
+
     fn finish(&mut self, mut recording: Recording, threads: Workers) -> Recording {
         let team = recording.workers.replace(threads.get()).unwrap_or(1);
         let has = |kind| recording.sites.iter().any(|site| site.kind == kind);
@@ -214,9 +193,6 @@ impl Runs<'_> {
         }
         if has_regions && team != threads.get() {
             recording.caveats.push(own_team_size(team, threads));
-        }
-        if self.openmp.threads[0] > Workers::ONE {
-            recording.caveats.push(single_run(threads));
         }
         self.binaries.resolve(&mut recording);
         if let Some(first) = &self.first {
@@ -240,13 +216,10 @@ fn own_team_size(team: u32, asked: Workers) -> Caveat {
     }
 }
 
-fn single_run(threads: Workers) -> Caveat {
+fn sleep_is_left_out() -> Caveat {
     Caveat {
         site: None,
-        text: format!(
-            "The only run had {threads} threads. Its work may be more than one thread's, which \
-             overstates the speedup, and it leaves out sleep and I/O in parallel regions."
-        ),
-        next_step: format!("Add `--predict {threads}`, for one more run on one thread."),
+        text: "Without a run on one thread, sleep and I/O in parallel regions are left out.".into(),
+        next_step: "Allow more runs if the regions wait for anything but each other.".into(),
     }
 }

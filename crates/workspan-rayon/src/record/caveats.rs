@@ -18,6 +18,7 @@ const MEASURE_IT: &str = "Measure the real speedup with `workspan run`.";
 pub(crate) enum Unseen {
     Bridge,
     Detached,
+    Awaited,
     Broadcast,
     Spinning,
     Blocking,
@@ -34,6 +35,11 @@ pub(super) fn note(spot: Spot, unseen: Unseen) {
         Unseen::Detached => (
             "Tasks from `spawn` are detached, so nothing shows what waits for them. They run \
              beside the recording: their work is missing, and any wait for them counts as serial.",
+            "Spawn them in a `scope`, or measure the real speedup with `workspan run`.",
+        ),
+        Unseen::Awaited => (
+            "Tasks from `spawn` are detached, so nothing shows what waits for them. Each is recorded \
+             as if its spawner waited at once, so the real speedup may be higher.",
             "Spawn them in a `scope`, or measure the real speedup with `workspan run`.",
         ),
         Unseen::Broadcast => (

@@ -13,14 +13,20 @@ mod lines;
 mod watchdog;
 
 use std::cell::Cell;
+use std::env;
 use std::panic::Location;
+use std::sync::LazyLock;
 
 use workspan::host;
 use workspan::host::trace::{self, SiteKind, Spot};
 
 use crate::pool::Shared;
+use crate::profiling::FOLLOW_SPAWNS;
 use caveats::note;
 pub(crate) use caveats::{Unseen, refuse_current_thread};
+
+/// Detached tasks that each spawn the next would otherwise fill the stack.
+const DEEPEST_SPAWN: usize = 32;
 
 pub(crate) type Caller = &'static Location<'static>;
 
@@ -54,7 +60,7 @@ thread_local! {
     static NEWS: Cell<News> = const { Cell::new(News::Nothing) };
 }
 
-/// Whether this thread's calls are recorded. Those of a detached task or a broadcast never are.
+/// Whether this thread's calls are recorded. Those of a broadcast never are.
 #[inline]
 pub(crate) fn is_on() -> bool {
     host::worker_id().is_none() && host::is_recording()
@@ -158,6 +164,21 @@ pub(crate) fn task(pool: &Shared, caller: Caller, task: impl FnOnce() + Send) {
         true => task(),
         false => enter(pool, caller, spot, task),
     }
+}
+
+/// Starts a detached task. Nothing shows what will wait for it, so the most that a recording can
+/// claim is that its spawner does. That is safe only where a watchdog can end a deadlock.
+pub(crate) fn spawn(pool: &Shared, caller: Caller, detached: Box<dyn FnOnce() + Send>) {
+    static FOLLOWS: LazyLock<bool> = LazyLock::new(|| env::var_os(FOLLOW_SPAWNS).is_some());
+    if !*FOLLOWS || watchdog::open_spawns() == DEEPEST_SPAWN {
+        mark(caller, Unseen::Detached);
+        return pool.host.spawn(detached);
+    }
+    mark(caller, Unseen::Awaited);
+    let _watched = watchdog::watch(Spot::Call(SiteKind::Spawn, caller));
+    scope(pool, caller, |scope| {
+        host::spawn_in(caller, scope, || task(pool, caller, detached));
+    });
 }
 
 /// The user's line for a call: its own if that is one, or else the nearest on the stack.

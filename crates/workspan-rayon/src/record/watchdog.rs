@@ -6,14 +6,14 @@ use std::sync::{Mutex, Once};
 use std::time::Duration;
 use std::{env, thread};
 
-use workspan::host::trace::{self, Spot};
+use workspan::host::trace::{self, SiteKind, Spot};
 
 use crate::lock;
-use crate::profiling::PATIENCE;
+use crate::profiling::{DETACHED_TASK_WAITS, PATIENCE};
 
 /// Changes at every fork and task.
 static PROGRESS: AtomicUsize = AtomicUsize::new(0);
-/// The calls that are open, the innermost last.
+/// The calls that are open, the innermost last. Only detached tasks are listed as spawns.
 static OPEN: Mutex<Vec<Spot>> = Mutex::new(Vec::new());
 
 #[inline]
@@ -42,13 +42,23 @@ pub(super) fn watch(spot: Spot) -> Watched {
     Watched(())
 }
 
+/// How many detached tasks are running inside their spawns.
+pub(super) fn open_spawns() -> usize {
+    let is_spawn = |spot: &&Spot| matches!(spot, Spot::Call(SiteKind::Spawn, _));
+    lock(&OPEN).iter().filter(is_spawn).count()
+}
+
 fn patrol(seconds: u64) {
     let (mut last, mut still) = (PROGRESS.load(Relaxed), 0);
     loop {
         thread::sleep(Duration::from_secs(1));
         let now = PROGRESS.load(Relaxed);
         (last, still) = (now, if now == last { still + 1 } else { 0 });
-        if let Some(spot) = lock(&OPEN).last().filter(|_| still >= seconds) {
+        let innermost = lock(&OPEN).last().copied();
+        if let Some(spot) = innermost.filter(|_| still >= seconds) {
+            if open_spawns() > 0 {
+                trace::refuse(DETACHED_TASK_WAITS);
+            }
             trace::refuse(&format!(
                 "the tasks at {spot} made no progress for {seconds} s, far longer than a whole real \
                  run takes. They seem to wait for each other (on a channel, at a barrier or by \

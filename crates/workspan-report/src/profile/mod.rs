@@ -8,7 +8,7 @@ mod tables;
 
 use workspan_model::analysis::DEFAULT_EFFICIENCY;
 use workspan_model::profile::{Analysis, Method};
-use workspan_model::{Seconds, WorkerUnit, text};
+use workspan_model::{Seconds, WorkerUnit, Workers, text};
 
 use crate::document::{Block, Document, Medium, Section};
 
@@ -82,13 +82,38 @@ fn outlook(analysis: &Analysis) -> String {
     let count = |workers| WorkerUnit::Workers.count(workers);
     let at = (analysis.forecast_at(analysis.what_if.workers)).expect("always forecast");
     format!(
-        "The forecast is {} on {}, {} as fast as on one. It keeps {} efficiency up to {}.",
+        "The forecast is {} on {}, {} as fast as on one. {}",
         at.time,
         count(at.workers),
         text::factor(at.speedup),
-        text::percent(DEFAULT_EFFICIENCY),
-        count(analysis.recommended_workers),
+        efficient_range(analysis),
     )
+}
+
+/// Nothing is claimed for the counts between two forecasts, or beyond the last.
+fn efficient_range(analysis: &Analysis) -> String {
+    let (last, level) = (
+        analysis.recommended_workers,
+        text::percent(DEFAULT_EFFICIENCY),
+    );
+    let mut counts = analysis.forecast.iter().map(|at| at.workers);
+    let count = |workers| WorkerUnit::Workers.count(workers);
+    match counts.find(|&workers| workers > last) {
+        None => format!("It keeps {level} efficiency on every count that is forecast."),
+        Some(next) if next > last.doubled() => {
+            format!(
+                "Its efficiency falls below {level} between {last} and {}.",
+                count(next)
+            )
+        }
+        Some(next) if last == Workers::ONE => {
+            format!(
+                "Its efficiency is below {level} already on {}.",
+                count(next)
+            )
+        }
+        Some(_) => format!("It keeps {level} efficiency up to {}.", count(last)),
+    }
 }
 
 fn imbalance(analysis: &Analysis, most: usize) -> Section {

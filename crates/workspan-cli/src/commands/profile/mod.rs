@@ -35,6 +35,10 @@ pub struct Args {
     #[arg(short = 'p', long, value_name = "LIST")]
     workers: Option<WorkerList>,
 
+    /// A shell command to run before each run
+    #[arg(long, value_name = "COMMAND")]
+    prepare: Option<OsString>,
+
     /// End a run, and all that it started, after this long
     #[arg(long, value_name = "TIME", value_parser = args::time)]
     timeout: Option<Seconds>,
@@ -101,10 +105,9 @@ pub fn execute(mut args: Args) -> anyhow::Result<ExitCode> {
     let name = program.file_name().unwrap_or_default().to_string_lossy();
     let folder = (args.output.out).get_or_insert_with(|| folder::unused(&name));
     let predict = args.predict.map(|list| list.0).unwrap_or_default();
-    let plan = Plan::new(invocation, args.runs, args.workers.map(|list| list.0));
-    let plan = plan
-        .with_openmp(&predict, args.openmp)?
-        .with_rayon(&predict)?;
+    let mut plan = Plan::new(invocation, args.runs, args.workers.map(|list| list.0));
+    plan.prepare = (args.prepare).map(|line| Invocation::new(["sh".into(), "-c".into(), line]));
+    plan.examine(&predict, args.openmp)?;
     let Some(profile) = record(&plan, folder)? else {
         return Ok(ExitCode::FAILURE);
     };
@@ -149,7 +152,7 @@ fn announcement(plan: &Plan) -> String {
         [_] => "1 worker".into(),
         _ => format!("each of {} workers", text::list(counts)),
     };
-    let recorded = plan.threads().map(|threads| format!(" on {}", on(threads)));
+    let recorded = plan.splits().map(|threads| format!(" on {}", on(threads)));
     let timed = match &plan.workers[..] {
         [] => String::new(),
         counts => format!(", and {rounds} timed on {}", on(counts)),
