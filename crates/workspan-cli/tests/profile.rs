@@ -208,3 +208,24 @@ fn prepare_comes_before_every_run_and_its_failure_is_named() {
     let message = String::from_utf8(scratch.exits(1, &profile("false")).stderr).unwrap();
     assert!(message.contains("--prepare did not finish"), "{message}");
 }
+
+#[test]
+fn work_that_is_divided_by_the_worker_count_is_recorded_for_each_count() {
+    let scratch = Scratch::new();
+    let profile = |options: &[&str], specimen| {
+        let program = [SPECIMENS.as_str(), specimen];
+        scratch.json(&[&["profile", "--json", "--predict=8"], options, &program].concat())
+    };
+    let forecasts = |profile: &Value| profile["forecast"].as_array().unwrap().len();
+    let doubts = |profile: &Value| profile["findings"].to_string().contains("told of one");
+
+    let divided = profile(&["-r2", "-p1"], "one-piece-each");
+    assert_eq!(forecasts(&divided), 2);
+    let join = (divided["sites"].as_array().unwrap().iter()).find(|it| it["kind"] == "join");
+    assert_eq!(join.unwrap()["tasks"], 8);
+    assert!(!doubts(&divided));
+
+    let only_asks = profile(&["-r2", "-p1"], "asks");
+    assert!(forecasts(&only_asks) > 10 && !doubts(&only_asks));
+    assert!(doubts(&profile(&["-r1"], "one-piece-each")));
+}

@@ -51,6 +51,9 @@ pub enum Error {
          profile one of them by itself", .0.len(), workspan_model::text::list(.0)
     )]
     SeveralProcesses(Vec<String>),
+    /// One graph does not hold for every count. [`Plan::divided`](crate::Plan::divided) goes on.
+    #[error("the program divides its work by the number of workers")]
+    Divides,
     /// The program is not one fork-join graph. The text says why.
     #[error("no honest profile can be made: {0}")]
     Refused(String),

@@ -47,6 +47,8 @@ pub struct Plan {
 enum Program {
     /// The `workspan` crate, if anything.
     Linked,
+    /// The same, in a program that divides its work by the worker count.
+    Dividing,
     OpenMp(OpenMp),
     Rayon(cargo::Swapped),
 }
@@ -64,7 +66,7 @@ impl Plan {
         if workers.first().is_some_and(|&fewest| fewest > Workers::ONE) {
             workers.insert(0, Workers::ONE);
         }
-        Self {
+        let mut plan = Self {
             invocation,
             rounds: rounds.max(1),
             workers,
@@ -72,7 +74,9 @@ impl Plan {
             program: Program::Linked,
             splits: Vec::new(),
             machine,
-        }
+        };
+        plan.splits = plan.recorded_counts(&[]);
+        plan
     }
 
     /// Finds out whether the command starts an OpenMP program, which `is_openmp` may vouch for, or
@@ -85,6 +89,14 @@ impl Plan {
             None => rayon::build(&self.invocation)?.map_or(Program::Linked, Program::Rayon),
         };
         Ok(())
+    }
+
+    /// The plan that follows [`Error::Divides`].
+    pub fn divided(&self) -> Self {
+        Self {
+            program: Program::Dividing,
+            ..self.clone()
+        }
     }
 
     /// The worker counts that are recorded, if the graph depends on the count. Only they can then
@@ -117,7 +129,10 @@ impl Plan {
     pub fn profile(&self, keep: impl FnMut(&Profile)) -> Result<Profile, Error> {
         let (mut profile, invocation) = (self.blank_profile(), &self.invocation);
         match &self.program {
-            Program::Linked => rounds::make(self, linked::Runs::new(invocation), profile, keep),
+            Program::Linked | Program::Dividing => {
+                let runs = linked::Runs::new(invocation, self.splits().is_some());
+                rounds::make(self, runs, profile, keep)
+            }
             Program::OpenMp(openmp) => {
                 profile.facts.push(openmp.runtime_fact());
                 rounds::make(self, openmp.runs(invocation)?, profile, keep)

@@ -1,27 +1,42 @@
-//! Profiling a program that uses the `workspan` crate: one graph holds for every worker count.
+//! Profiling a program that uses the `workspan` crate. One graph holds for every worker count,
+//! unless the program asks for that count and divides its work by it.
 
 use std::path::PathBuf;
 
 use workspan_dag::folded::{Recording, Timing};
 use workspan_launch::Invocation;
 use workspan_model::Workers;
-use workspan_trace::process::RECORD_INTO;
+use workspan_trace::process::{COUNT_ASKED, RECORD_INTO};
 use workspan_trace::repeats::{LongStrands, Run};
 
-use crate::{Error, rounds, run, sources};
+use crate::{Error, USUAL_THREADS, rounds, run, sources};
 
 pub struct Runs<'a> {
     invocation: &'a Invocation,
     /// The process of the command that was recorded.
     program: PathBuf,
+    graph: Graph,
+}
+
+/// What is known of how the graph depends on the worker count.
+#[derive(Clone, Copy, PartialEq)]
+enum Graph {
+    Unknown,
+    /// The program asked for the count, and had this many strands when told of one worker.
+    InDoubt(f64),
+    SameOnAny,
+    OneForEach,
 }
 
 impl<'a> Runs<'a> {
-    pub fn new(invocation: &'a Invocation) -> Self {
-        let program = PathBuf::new();
+    pub fn new(invocation: &'a Invocation, divides: bool) -> Self {
         Self {
             invocation,
-            program,
+            program: PathBuf::new(),
+            graph: match divides {
+                true => Graph::OneForEach,
+                false => Graph::Unknown,
+            },
         }
     }
 }
@@ -31,14 +46,32 @@ impl rounds::Runs for Runs<'_> {
         run::time(self.invocation, workers, Some(&self.program))
     }
 
-    fn record(&mut self, _: Workers, ceiling: Option<LongStrands>) -> Result<Run, Error> {
-        let recorded = run::record(self.invocation, RECORD_INTO, ceiling)?;
+    fn record(&mut self, workers: Workers, ceiling: Option<LongStrands>) -> Result<Run, Error> {
+        let told = match self.graph {
+            Graph::InDoubt(_) => Workers::new(USUAL_THREADS).expect("not zero"),
+            _ => workers,
+        };
+        let recorded = run::record(self.invocation, RECORD_INTO, told, ceiling)?;
+        let recording = &recorded.run.recording;
+        let strands = recording.graph.total().cost().strands;
+        let asked = (recording.caveats.iter()).any(|caveat| caveat.text == COUNT_ASKED);
+        self.graph = match self.graph {
+            Graph::Unknown if asked => Graph::InDoubt(strands),
+            Graph::InDoubt(before) if before != strands => return Err(Error::Divides),
+            Graph::InDoubt(_) => Graph::SameOnAny,
+            known => known,
+        };
         self.program = recorded.program;
         Ok(recorded.run)
     }
 
-    fn finish(&mut self, mut recording: Recording, _: Workers) -> Recording {
+    fn finish(&mut self, mut recording: Recording, workers: Workers) -> Recording {
+        recording.workers = (self.graph == Graph::OneForEach).then_some(workers.get());
         sources::fill_in(&mut recording, &self.program);
         recording
+    }
+
+    fn doubts_the_count(&self) -> bool {
+        matches!(self.graph, Graph::InDoubt(_))
     }
 }

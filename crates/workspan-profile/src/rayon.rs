@@ -77,7 +77,7 @@ impl rounds::Runs for Runs<'_> {
         ];
         let settings = settings.into_iter().flatten();
         (invocation.variables).extend(settings.map(|(name, value)| (name.into(), value.into())));
-        let run = match run::record(&invocation, RECORD_INTO, ceiling.clone()) {
+        let run = match run::record(&invocation, RECORD_INTO, workers, ceiling.clone()) {
             Err(Error::Refused(reason)) if follows_spawns && reason == DETACHED_TASK_WAITS => {
                 self.spawns_wait = true;
                 return self.record(workers, ceiling);

@@ -2,6 +2,7 @@
 
 use workspan_dag::folded::{Caveat, Profile, Recording, Timing};
 use workspan_model::Workers;
+use workspan_trace::process::COUNT_ASKED;
 use workspan_trace::repeats::{self, LongStrands, Run};
 
 use crate::{Error, Plan, run};
@@ -24,6 +25,11 @@ pub trait Runs {
     fn obeys(&self) -> bool {
         true
     }
+
+    /// Whether the graph may depend on the worker count, though it is recorded for only one.
+    fn doubts_the_count(&self) -> bool {
+        false
+    }
 }
 
 /// Adds the runs of `plan` to `profile`, recorded and timed in turn so that a drifting machine
@@ -38,6 +44,7 @@ pub fn make<R: Runs>(
     let time = |runs: &mut R, workers| prepare().and_then(|()| runs.time(workers));
     let finish = |runs: &mut R, recording, workers| {
         let mut recording = runs.finish(recording, workers);
+        (recording.caveats).retain(|it| it.text != COUNT_ASKED || runs.doubts_the_count());
         recording.caveats.extend(lacks_one_worker(plan));
         recording
     };

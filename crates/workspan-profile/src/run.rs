@@ -61,17 +61,18 @@ pub struct Recorded {
     pub facts: Vec<(String, String)>,
 }
 
-/// Records a run, whose processes look for their folder in the variable `mode`.
+/// Records a run that is told of `workers`. Its processes look for their folder in the variable `mode`.
 pub fn record(
     invocation: &Invocation,
     mode: &str,
+    workers: Workers,
     ceiling: Option<LongStrands>,
 ) -> Result<Recorded, Error> {
     let folder = tempfile::tempdir()?;
     if let Some(ceiling) = ceiling {
         ceiling.save(&folder.path().join(CEILING))?;
     }
-    let (markers, wall) = execute(invocation, mode, folder.path(), Workers::ONE)?;
+    let (markers, wall) = execute(invocation, mode, folder.path(), workers)?;
     let traces: Vec<_> = markers
         .into_iter()
         .map(Trace::read)

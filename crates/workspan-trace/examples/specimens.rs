@@ -115,6 +115,12 @@ fn misbehave(name: &str) {
     match name {
         "small" => small_tree(),
         "serial" => burn(20_000),
+        "asks" => (small_tree(), black_box(workspan::workers())).0,
+        "one-piece-each" => {
+            let pool = workspan::Pool::new(3).unwrap();
+            let pieces = pool.workers() as u64;
+            pool.install(|| tree(0, pieces, &|_| burn(64_000 / pieces)));
+        }
         "panics" => tree(0, 8, &|leaf| assert!(leaf != 5, "leaf {leaf} is bad")),
         "exits-after" => {
             small_tree();

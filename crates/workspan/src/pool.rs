@@ -4,6 +4,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use std::{fmt, io};
 
+use workspan_trace::process::{self, RECORD_INTO, TIME_INTO};
+
 use crate::host::MOST_WORKERS;
 use crate::scheduler::worker::Worker;
 use crate::scheduler::{Scheduler, Settings, local};
@@ -142,7 +144,7 @@ impl Pool {
     /// ```
     pub fn install<R: Send>(&self, action: impl FnOnce() -> R + Send) -> R {
         if workspan_trace::is_recording() {
-            return profile::alone(self.workers(), action);
+            return profile::alone(self.0.settings.workers, action);
         }
         self.0.install(action)
     }
@@ -154,6 +156,7 @@ impl Pool {
     /// # Ok::<(), workspan::PoolError>(())
     /// ```
     pub fn workers(&self) -> usize {
+        process::note_count_asked();
         self.0.settings.workers
     }
 
@@ -179,7 +182,7 @@ impl Drop for Pool {
 
 impl fmt::Debug for Pool {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "Pool of {} workers", self.workers())
+        write!(formatter, "Pool of {} workers", self.0.settings.workers)
     }
 }
 
@@ -259,9 +262,9 @@ impl PoolBuilder {
     pub fn build(self) -> Result<Pool, PoolError> {
         let given = (self.workers).map(|it| parse_workers("the worker count", &it.to_string()));
         // The profiler scales all times to its run on one worker, so it chooses every pool's size.
-        let is_timed = std::env::var_os(workspan_trace::process::TIME_INTO).is_some();
+        let is_profiled = [RECORD_INTO, TIME_INTO].map(std::env::var_os) != [None, None];
         let workers =
-            (given.transpose()?.filter(|_| !is_timed)).map_or_else(default_workers, Ok)?;
+            (given.transpose()?.filter(|_| !is_profiled)).map_or_else(default_workers, Ok)?;
         let threads = match self.waiter {
             Waiter::Descendants => 2 * workers,
             Waiter::Anything => workers,
@@ -346,10 +349,18 @@ pub(crate) fn enter<R: Send>(action: impl FnOnce(&Worker<'_>) -> R + Send) -> R 
 /// the system refuses the threads. [`PoolBuilder::build_global`] returns those errors instead.
 #[inline]
 pub fn workers() -> usize {
+    process::note_count_asked();
+    size()
+}
+
+/// As [`workers`], for a use that leaves the program's graph as it is.
+#[inline]
+pub(crate) fn size() -> usize {
     if !Parallel::PARALLEL {
         return 1;
     }
-    local::with_worker(|worker| worker.map_or_else(|| global().workers(), |it| it.workers))
+    let global = || global().0.settings.workers;
+    local::with_worker(|worker| worker.map_or_else(global, |it| it.workers))
 }
 
 /// The counters of the current pool.

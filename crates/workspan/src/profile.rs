@@ -15,7 +15,7 @@ use crate::{Caller, Measurement, Waiter};
 pub fn profile<R>(mut job: impl FnMut() -> R) -> Measurement {
     // A result that nobody reads would let the compiler delete the work.
     let job = || drop(std::hint::black_box(job()));
-    alone(crate::workers(), || workspan_trace::measure(job))
+    alone(crate::pool::size(), || workspan_trace::measure(job))
 }
 
 /// As [`profile`], for a job that can run only once. One run cannot tell noise from span.
@@ -26,7 +26,7 @@ pub fn profile<R>(mut job: impl FnMut() -> R) -> Measurement {
 /// assert!(measured.parallelism() >= 1.0);
 /// ```
 pub fn profile_once<R>(job: impl FnOnce() -> R) -> (R, Measurement) {
-    alone(crate::workers(), || workspan_trace::measure_once(job))
+    alone(crate::pool::size(), || workspan_trace::measure_once(job))
 }
 
 /// Runs `action` as a worker that nobody steals from, in a pool that claims to have `workers`.

@@ -143,7 +143,8 @@ impl rounds::Runs for Runs<'_> {
             .chain(schedule.then_some(("OMP_SCHEDULE", "monotonic:dynamic,1")));
         (invocation.variables).extend(settings.map(|(name, value)| (name.into(), value.into())));
         invocation.unset.extend(CLEARED.map(OsString::from));
-        let mut recorded = run::record(&invocation, RECORD_INTO, ceiling).map_err(|e| match e {
+        let recorded = run::record(&invocation, RECORD_INTO, threads, ceiling);
+        let mut recorded = recorded.map_err(|error| match error {
             Error::NotLinked => Error::NoOpenMp,
             other => other,
         })?;

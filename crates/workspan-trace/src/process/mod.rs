@@ -36,6 +36,10 @@ pub const PROFILE: &str = "profile";
 /// See the table above.
 pub const REFUSAL: &str = "refusal";
 
+/// The caveat of a program that has asked for the worker count.
+pub const COUNT_ASKED: &str = "The program asked how many workers it has, and was told of one. If \
+    it divides its work by that number, it has more parallelism than this profile shows.";
+
 #[cfg(unix)]
 pub(crate) mod lifetime;
 
@@ -93,6 +97,14 @@ pub fn note(spot: Option<Spot>, text: &'static str, next_step: &'static str) {
     let (notes, note) = (&mut shared().notes, (spot, text, next_step));
     if !notes.contains(&note) {
         notes.push(note);
+    }
+}
+
+/// If the process is being recorded, tells the profiler that its graph may depend on the worker count.
+#[inline]
+pub fn note_count_asked() {
+    if is_recorded() {
+        note(None, COUNT_ASKED, "Allow two runs or more, which find out.");
     }
 }
 

@@ -161,7 +161,7 @@ fn scan_with<S: Simd, T: Number, const INCLUSIVE: bool>(
     let mut carry = splat(simd, carry);
     // This worker's next block is likely to be as many blocks on as there are workers.
     let ahead = if block.outgrows_cache {
-        crate::workers() * BLOCK_BYTES
+        crate::pool::size() * BLOCK_BYTES
     } else {
         0
     };

@@ -133,5 +133,5 @@ fn scan_blocks<T: Clone + Send + Sync>(
 
 /// A profile must show the parallel algorithm, however few workers there are here.
 fn has_help() -> bool {
-    crate::workers() > 1 || workspan_trace::is_recording()
+    crate::pool::size() > 1 || workspan_trace::is_recording()
 }

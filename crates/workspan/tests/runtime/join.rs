@@ -1,3 +1,4 @@
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::thread;
 use std::time::Duration;
@@ -41,6 +42,23 @@ fn two_long_leaves_run_at_once_at_any_depth() {
                 (1, 2)
             );
         }
+    }
+}
+
+#[test]
+fn a_thief_takes_each_fork_of_a_blocked_owner_once_and_oldest_first() {
+    const DEPTH: usize = 1_000;
+    fn descend(depth: usize, taken: &Count, order: &Mutex<Vec<usize>>) {
+        if depth == DEPTH {
+            return taken.wait_for(DEPTH);
+        }
+        let fork = || (order.lock().unwrap().push(depth), taken.raise());
+        join(|| descend(depth + 1, taken, order), fork);
+    }
+    for pool in every_policy(2) {
+        let (taken, order) = Default::default();
+        pool.install(|| descend(0, &taken, &order));
+        assert_eq!(order.into_inner().unwrap(), Vec::from_iter(0..DEPTH));
     }
 }
 

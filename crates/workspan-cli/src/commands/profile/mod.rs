@@ -120,7 +120,13 @@ pub fn record(plan: &Plan, folder: &Path) -> anyhow::Result<Option<Profile>> {
     output::tell(&announcement(plan));
     let mut file = saved::Saved::new(folder);
     signals::catch();
-    let outcome = plan.profile(|so_far| file.keep(so_far));
+    let mut outcome = plan.profile(|so_far| file.keep(so_far));
+    if let Err(Error::Divides) = outcome {
+        let plan = plan.divided();
+        output::tell("The program divides its work by the number of workers. Starting again.");
+        output::tell(&announcement(&plan));
+        outcome = plan.profile(|so_far| file.keep(so_far));
+    }
     signals::release();
     match outcome {
         Ok(profile) => {
