@@ -229,3 +229,21 @@ fn work_that_is_divided_by_the_worker_count_is_recorded_for_each_count() {
     assert!(forecasts(&only_asks) > 10 && !doubts(&only_asks));
     assert!(doubts(&profile(&["-r1"], "one-piece-each")));
 }
+
+#[test]
+fn a_folder_takes_one_profile_at_a_time() {
+    let scratch = Scratch::new();
+    let second = r#"! "$0" profile -r1 --out out "$1" small 2> refusal && exec "$1" small"#;
+    let program = [
+        "sh",
+        "-c",
+        second,
+        env!("CARGO_BIN_EXE_workspan"),
+        &SPECIMENS,
+    ];
+    scratch.exits(
+        0,
+        &[&["profile", "-r1", "--out", "out"][..], &program].concat(),
+    );
+    assert!(unwrapped(&scratch.read("refusal")).contains("another workspan is saving"));
+}

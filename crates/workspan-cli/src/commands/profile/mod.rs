@@ -103,12 +103,19 @@ pub fn execute(mut args: Args) -> anyhow::Result<ExitCode> {
     };
     let program = process::locate(&invocation)?;
     let name = program.file_name().unwrap_or_default().to_string_lossy();
-    let folder = (args.output.out).get_or_insert_with(|| folder::unused(&name));
     let predict = args.predict.map(|list| list.0).unwrap_or_default();
     let mut plan = Plan::new(invocation, args.runs, args.workers.map(|list| list.0));
     plan.prepare = (args.prepare).map(|line| Invocation::new(["sh".into(), "-c".into(), line]));
     plan.examine(&predict, args.openmp)?;
-    let Some(profile) = record(&plan, folder)? else {
+    let is_named = args.output.out.is_some();
+    let folder = args.output.out.map_or_else(|| folder::claim(&name), Ok)?;
+    args.output.out = Some(folder.clone());
+    let recorded = record(&plan, &folder);
+    if !is_named {
+        // Only an empty folder can be removed.
+        _ = std::fs::remove_dir(&folder);
+    }
+    let Some(profile) = recorded? else {
         return Ok(ExitCode::FAILURE);
     };
     present(&profile, &args.what_if.options(predict), &args.output)
@@ -117,8 +124,8 @@ pub fn execute(mut args: Args) -> anyhow::Result<ExitCode> {
 /// Makes the runs of `plan` and saves the profile in `folder`. A run that fails is reported here,
 /// and gives `None`.
 pub fn record(plan: &Plan, folder: &Path) -> anyhow::Result<Option<Profile>> {
+    let mut file = saved::Saved::new(folder)?;
     output::tell(&announcement(plan));
-    let mut file = saved::Saved::new(folder);
     signals::catch();
     let mut outcome = plan.profile(|so_far| file.keep(so_far));
     if let Err(Error::Divides) = outcome {

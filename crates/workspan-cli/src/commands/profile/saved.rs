@@ -1,6 +1,6 @@
 //! A profile on disk.
 
-use std::fs::File;
+use std::fs::{self, File, TryLockError};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -49,16 +49,27 @@ pub struct Saved {
     /// The outcome of the last write, if there was one.
     written: Option<anyhow::Result<()>>,
     is_ours: bool,
+    /// The folder, locked against another profile.
+    _lock: File,
 }
 
 impl Saved {
-    pub fn new(folder: &Path) -> Self {
-        Self {
+    /// Makes the folder, so that one which cannot be written is refused before any run.
+    pub fn new(folder: &Path) -> anyhow::Result<Self> {
+        let name = folder.display();
+        let lock = (fs::create_dir_all(folder).and_then(|()| File::open(folder)))
+            .with_context(|| format!("cannot write {name}"))?;
+        anyhow::ensure!(
+            !matches!(lock.try_lock(), Err(TryLockError::WouldBlock)),
+            "another workspan is saving a profile in {name}; wait for it, or give another --out"
+        );
+        Ok(Self {
             path: folder.join(NAME),
             text: String::new(),
             written: None,
             is_ours: false,
-        }
+            _lock: lock,
+        })
     }
 
     /// Replaces what was kept before.
@@ -89,7 +100,7 @@ impl Saved {
             let mut names =
                 (1_u64..).map(|n| self.path.with_file_name(format!("earlier-{n}.{NAME}")));
             let aside = names.find(|name| !name.exists()).unwrap_or_default();
-            std::fs::rename(&self.path, &aside)
+            fs::rename(&self.path, &aside)
                 .with_context(|| format!("cannot rename {}", self.path.display()))?;
             output::tell(&format!(
                 "The earlier profile is now {}.\n",

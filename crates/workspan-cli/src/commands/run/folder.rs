@@ -10,7 +10,7 @@ use crate::output::OutputArgs;
 const RESULTS: &str = "workspan-results";
 
 /// A folder that does not exist yet, such as `workspan-results/pigz-2`.
-pub fn unused(name: &str) -> PathBuf {
+fn unused(name: &str) -> PathBuf {
     let name: String = name
         .chars()
         .filter(|&c| c.is_alphanumeric() || "-_".contains(c))
