@@ -258,6 +258,7 @@ impl<T> Clone for Owner<'_, T> {
 impl<'a, T> Owner<'a, T> {
     #[inline(always)]
     fn slot(self, index: u64) -> &'a AtomicPtr<T> {
+        debug_assert!(index < self.deque.end.get());
         // SAFETY: whoever has the tail replaces the buffer, and does so before `tail` reaches the end.
         unsafe { &*self.deque.origin.get().wrapping_add(index as usize) }
     }
@@ -326,8 +327,18 @@ impl<'a, T> Owner<'a, T> {
         } else if let Some(entry) = entries.take() {
             // Only the push or the pop that found the list shut can have left one.
             self.append(deque.tail.load(Relaxed), entry);
+            // No push is settled after such a pop, and the entry may yet be stolen.
+            self.keep_a_slot_free();
         }
         private.clear();
+    }
+
+    #[inline]
+    fn keep_a_slot_free(self) {
+        let deque = self.deque;
+        if deque.tail.load(Relaxed) >= deque.end.get() {
+            deque.make_room(&mut lock(&deque.buffer), 0);
+        }
     }
 
     /// Completes a push: makes room for the next, and finds out whether the entry is the oldest.
@@ -335,9 +346,7 @@ impl<'a, T> Owner<'a, T> {
     fn settle(self) -> bool {
         let deque = self.deque;
         let tail = deque.tail.load(Relaxed);
-        if tail >= deque.end.get() {
-            deque.make_room(&mut lock(&deque.buffer), 0);
-        }
+        self.keep_a_slot_free();
         deque.gate.store(deque.end.get(), Relaxed);
         // Partners: the fence in `Claim::reach`, so that either we see a steal or it shuts the gate
         // and the list after this; and the one in `Sleep::lie_down`, so that we see a sleeper or it
@@ -377,5 +386,43 @@ impl<'a, T> Owner<'a, T> {
             self.deque.tail.store(index + 1, Release);
         }
         lost
+    }
+}
+
+#[cfg(all(test, not(loom)))]
+mod tests {
+    use super::*;
+
+    /// One thread plays every part, in an order that is too deep for the models.
+    #[test]
+    #[cfg_attr(not(target_os = "linux"), ignore = "needs the heavy barrier")]
+    fn a_fork_that_is_published_by_its_own_pop_leaves_room_for_the_next() {
+        for earlier_steals in 0..2 * FIRST_CAPACITY {
+            let (deque, private) = (Deque::new(), Private::new());
+            // SAFETY: there is no other thread.
+            let owner = unsafe { deque.owner(&private) };
+            let steal = |effort| _ = deque.claim(effort).expect("an entry").keep(1);
+            let fork = || {
+                let fork = NonNull::from(Box::leak(Box::new(private.link(0_u8))));
+                // SAFETY: it has just been linked, and never moves.
+                _ = unsafe { private.push(fork) } || owner.offer();
+                fork
+            };
+            for _ in 0..earlier_steals {
+                _ = owner.push(NonNull::dangling());
+                steal(Effort::Polite);
+            }
+            let [_, _, newest] = [fork(), fork(), fork()];
+            steal(Effort::Polite);
+            // SAFETY: it was pushed last.
+            assert!(!unsafe { private.pop(newest) });
+            steal(Effort::Starved);
+            // SAFETY: that pop has failed.
+            unsafe { private.restore(newest) };
+            owner.share();
+            steal(Effort::Polite);
+            assert_eq!(owner.pop(), None);
+            assert!(owner.tail() < deque.end.get());
+        }
     }
 }
