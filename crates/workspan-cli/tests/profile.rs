@@ -7,6 +7,8 @@ mod common;
 
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
 
 use common::{Scratch, assert_near, unwrapped};
 use serde_json::Value;
@@ -246,4 +248,33 @@ fn a_folder_takes_one_profile_at_a_time() {
         &[&["profile", "-r1", "--out", "out"][..], &program].concat(),
     );
     assert!(unwrapped(&scratch.read("refusal")).contains("another workspan is saving"));
+}
+
+#[test]
+fn a_busy_machine_adds_nothing_to_the_work_while_the_main_thread_sleeps() {
+    let (scratch, done) = (Scratch::new(), AtomicBool::new(false));
+    let mut command = scratch.command(&["profile", "--json", "-r1", "-p1", &SPECIMENS]);
+    let output = thread::scope(|scope| {
+        for _ in 0..2 * thread::available_parallelism().unwrap().get() {
+            scope.spawn(|| while !done.load(Relaxed) {});
+        }
+        (
+            command.arg("caller-sleeps").output(),
+            done.store(true, Relaxed),
+        )
+            .0
+    });
+    let profile: Value = serde_json::from_slice(&output.unwrap().stdout).unwrap();
+    let work = profile["work"].as_f64().unwrap();
+    assert!((0.15..0.27).contains(&work), "{work}");
+}
+
+#[test]
+fn a_profile_that_was_cut_short_says_so() {
+    let scratch = Scratch::new();
+    let third_fails = r#"printf x >> runs; test "$(cat runs)" != xxx && exec "$0" small"#;
+    let program = ["sh", "-c", third_fails, &SPECIMENS];
+    scratch.exits(1, &[&["profile", "--out", "out"][..], &program].concat());
+    let findings = scratch.json(&["analyze", "--json", "out"])["findings"].to_string();
+    assert!(findings.contains("was cut short"), "{findings}");
 }

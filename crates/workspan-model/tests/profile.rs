@@ -154,6 +154,19 @@ fn real_runs_that_fall_short_are_a_finding_unless_they_lack_the_cpus() {
 }
 
 #[test]
+fn real_runs_that_do_not_scale_overrule_the_graphs_advice() {
+    let advice = |timing| {
+        let mut profile = profile(1.0, 128, 1.0);
+        profile.timings = vec![timing];
+        let analysis = analysis(&profile);
+        let has_advice = !finding(&analysis, FindingKind::CriticalPath).is_empty();
+        (analysis.recommended_workers.get(), has_advice)
+    };
+    assert_eq!(advice(timing(2, 129.0, 0.0)), (1, false));
+    assert_eq!(advice(timing(2, 129.0, 64.0)), (32, true));
+}
+
+#[test]
 fn a_grain_near_the_cost_of_a_join_is_pointed_out() {
     let fine_grain = |join| {
         let mut profile = profile(1.0, 101, 1.0);

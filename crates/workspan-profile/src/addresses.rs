@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use addr2line::Loader;
 use object::{Object, ObjectSection, ObjectSymbol};
@@ -15,6 +16,7 @@ const NEARBY: usize = 1 << 16;
 pub struct Binaries(HashMap<String, Binary>);
 
 struct Binary {
+    path: PathBuf,
     debug: Option<Loader>,
     /// Read when the first address without a line is met.
     functions: Option<Functions>,
@@ -22,13 +24,19 @@ struct Binary {
 
 impl Binaries {
     /// Names the sites that have only an address, and makes one of those on the same line.
-    pub fn resolve(&mut self, recording: &mut Recording) {
+    pub fn resolve(&mut self, recording: &mut Recording, program: &Path) {
         for site in &mut recording.sites {
             if let (0, Some(address)) = (site.place.line, site.place.address) {
                 let file = self.0.entry(site.place.file.clone());
-                let binary = file.or_insert_with_key(|path| Binary {
-                    debug: Loader::new(path).ok(),
-                    functions: None,
+                let binary = file.or_insert_with_key(|name| {
+                    // A name is text, which a path need not be.
+                    let is_program = *name == program.to_string_lossy();
+                    let path = if is_program { program } else { name.as_ref() };
+                    Binary {
+                        path: path.into(),
+                        debug: Loader::new(path).ok(),
+                        functions: None,
+                    }
                 });
                 binary.name(site, address);
             }
@@ -46,7 +54,7 @@ impl Binary {
             (place.file, place.line) = (file.into(), line);
             return;
         }
-        let read = || Functions::read(&place.file).unwrap_or_default();
+        let read = || Functions::read(&self.path).unwrap_or_default();
         let symbol = self.functions.get_or_insert_with(read).symbol_at(address);
         site.name = symbol.map(function_name).unwrap_or_default();
     }
@@ -60,7 +68,7 @@ struct Functions {
 }
 
 impl Functions {
-    fn read(path: &str) -> Option<Self> {
+    fn read(path: &Path) -> Option<Self> {
         let bytes = std::fs::read(path).ok()?;
         let file = object::File::parse(&*bytes).ok()?;
         let symbols = file.symbols().chain(file.dynamic_symbols());
@@ -94,7 +102,10 @@ impl Functions {
         let words = earlier.array_windows().enumerate().rev().take(NEARBY);
         let mut words = words.map(|(at, word)| (start + at as u64, i32::from_le_bytes(*word)));
         let refers = |&(at, word): &(u64, i32)| {
-            word as u64 == target || (at + 4).wrapping_add_signed(word.into()) == target
+            let holds =
+                word as u64 == target || (at + 4).wrapping_add_signed(word.into()) == target;
+            // The padding before a function may end in zeros.
+            holds && word != 0 && self.around(at).is_some()
         };
         words.find(refers).map(|(at, _)| at)
     }
@@ -105,7 +116,14 @@ fn function_name(symbol: &str) -> String {
     let stem = symbol.split('.').find(|part| !part.is_empty());
     let name = addr2line::demangle_auto(stem.unwrap_or(symbol).into(), None);
     let name = name.replace("(anonymous namespace)::", "");
-    name.split('(').next().unwrap_or_default().into()
+    let name = name.split('(').next().unwrap_or_default();
+    match name
+        .strip_prefix("__")
+        .and_then(|it| it.split_once("_MOD_"))
+    {
+        Some((module, procedure)) => format!("{module}::{procedure}"),
+        None => name.into(),
+    }
 }
 
 /// Inlining, unrolling and templates give one construct several addresses.
@@ -143,15 +161,14 @@ fn merge_copies(recording: &mut Recording) {
     (contexts.chain(locks).chain(caveats)).for_each(|site| *site = new_index[*site as usize]);
 }
 
-/// Numbers the sites of one kind in one function, in the order of their code.
+/// Numbers the sites of one kind in one function, in the order in which they were first reached.
 fn tell_namesakes_apart(sites: &mut [Site]) {
     let mut groups = HashMap::<_, Vec<&mut Site>>::new();
     for site in sites.iter_mut().filter(|site| !site.name.is_empty()) {
         let group = groups.entry((site.kind, site.name.clone()));
         group.or_default().push(site);
     }
-    for mut group in groups.into_values().filter(|group| group.len() > 1) {
-        group.sort_by_key(|site| site.place.address);
+    for group in groups.into_values().filter(|group| group.len() > 1) {
         for (site, number) in group.into_iter().zip(1..) {
             site.name += &format!(" #{number}");
         }
@@ -167,5 +184,6 @@ mod tests {
         assert_eq!(function_name("main._omp_fn.0"), "main");
         assert_eq!(function_name("_ZN4grid5relaxEPdi._omp_fn.1"), "grid::relax");
         assert_eq!(function_name("_ZN12_GLOBAL__N_14stepEv"), "step");
+        assert_eq!(function_name("__grid_MOD_relax._omp_fn.0"), "grid::relax");
     }
 }

@@ -20,9 +20,9 @@ pub enum Error {
     },
     /// No process of the command links the runtime.
     #[error(
-        "the command ran no program that uses the `workspan` crate, rayon (through cargo) or \
-         OpenMP, so there is nothing to record; to measure how any command scales, use `workspan \
-         run`. If it loads OpenMP code as it runs, as Python does, add --openmp"
+        "the command ran no program that uses the `workspan` crate or OpenMP, so there is nothing \
+         to record; to measure how any command scales, use `workspan run`. For rayon, use \
+         `workspan profile -- cargo run --release`. If it loads OpenMP code as it runs, as Python does, add --openmp"
     )]
     NotLinked,
     /// No process of the command started an OpenMP runtime with the tool in it.
@@ -40,11 +40,11 @@ pub enum Error {
     Cargo(#[from] crate::cargo::Error),
     /// A process started to record and saved nothing.
     #[error(
-        "{0} ended without saving its profile: it was killed, was still running when the command \
+        "{} ended without saving its profile: it was killed, was still running when the command \
          ended, called `_exit` or `exec`, or found the disk full; let it return from `main` or \
-         call `std::process::exit`"
+         call `std::process::exit`", .0.display()
     )]
-    Unsaved(String),
+    Unsaved(std::path::PathBuf),
     /// There is no one program to profile.
     #[error(
         "the command ran parallel code in {} processes ({}), which are not one graph; \

@@ -125,7 +125,7 @@ impl Plan {
         self.rounds as usize * (graphs + self.workers.len())
     }
 
-    /// Makes the runs. After each, `keep` is given the profile so far, which is whole but noisier.
+    /// Makes the runs. After each, `keep` is given the profile so far, which says that it was cut short.
     pub fn profile(&self, keep: impl FnMut(&Profile)) -> Result<Profile, Error> {
         let (mut profile, invocation) = (self.blank_profile(), &self.invocation);
         match &self.program {
@@ -137,9 +137,12 @@ impl Plan {
                 profile.facts.push(openmp.runtime_fact());
                 rounds::make(self, openmp.runs(invocation)?, profile, keep)
             }
-            Program::Rayon(cargo) => {
-                rounds::make(self, rayon::Runs::new(cargo, invocation), profile, keep)
-            }
+            Program::Rayon(cargo) => rounds::make(
+                self,
+                rayon::Runs::new(cargo, invocation, self.rounds),
+                profile,
+                keep,
+            ),
         }
     }
 

@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use workspan_dag::folded::{Recording, Timing};
+use workspan_dag::folded::{Caveat, Recording, Timing};
 use workspan_launch::Invocation;
 use workspan_model::Workers;
 use workspan_trace::process::{COUNT_ASKED, RECORD_INTO};
@@ -52,11 +52,9 @@ impl rounds::Runs for Runs<'_> {
             _ => workers,
         };
         let recorded = run::record(self.invocation, RECORD_INTO, told, ceiling)?;
-        let recording = &recorded.run.recording;
-        let strands = recording.graph.total().cost().strands;
-        let asked = (recording.caveats.iter()).any(|caveat| caveat.text == COUNT_ASKED);
+        let strands = recorded.run.recording.graph.total().cost().strands;
         self.graph = match self.graph {
-            Graph::Unknown if asked => Graph::InDoubt(strands),
+            Graph::Unknown if recorded.has(COUNT_ASKED) => Graph::InDoubt(strands),
             Graph::InDoubt(before) if before != strands => return Err(Error::Divides),
             Graph::InDoubt(_) => Graph::SameOnAny,
             known => known,
@@ -67,11 +65,17 @@ impl rounds::Runs for Runs<'_> {
 
     fn finish(&mut self, mut recording: Recording, workers: Workers) -> Recording {
         recording.workers = (self.graph == Graph::OneForEach).then_some(workers.get());
-        sources::fill_in(&mut recording, &self.program);
+        sources::fill_in(&mut recording, &self.program, &self.program);
+        if let Graph::InDoubt(_) = self.graph {
+            recording.caveats.push(Caveat {
+                site: None,
+                text:
+                    "The program asked how many workers it has, and was told of one. If it divides \
+                       its work by that number, it has more parallelism than this profile shows."
+                        .into(),
+                next_step: "Allow two runs or more, which find out.".into(),
+            });
+        }
         recording
-    }
-
-    fn doubts_the_count(&self) -> bool {
-        matches!(self.graph, Graph::InDoubt(_))
     }
 }

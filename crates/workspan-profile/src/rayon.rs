@@ -1,10 +1,12 @@
 //! Profiling a rayon program: one recording for each worker count, as its splitting depends on that.
 
-use workspan_dag::folded::{Recording, Timing};
+use std::path::PathBuf;
+
+use workspan_dag::folded::{Caveat, Recording, Timing};
 use workspan_launch::Invocation;
 use workspan_model::Workers;
-use workspan_rayon::profiling::{DETACHED_TASK_WAITS, FOLLOW_SPAWNS, OWN_POOL_SIZE};
-use workspan_rayon::profiling::{PATIENCE, SOURCES};
+use workspan_rayon::profiling::{DETACHED_TASK_WAITS, FOLLOW_SPAWNS, PATIENCE, SOURCES};
+use workspan_rayon::profiling::{TIME_STEALS, fact};
 use workspan_trace::process::RECORD_INTO;
 use workspan_trace::repeats::{LongStrands, Run};
 
@@ -35,11 +37,16 @@ pub struct Runs<'a> {
     real: Option<Timing>,
     /// Whether a detached task waited for its spawner, and so cannot be run inside its `spawn`.
     spawns_wait: bool,
+    /// Whether the clock decides what is stolen. That is truer, but no two runs are then alike.
+    times_steals: bool,
+    /// The size of the largest pool in the last run, if the program chose that of any.
+    own_pool: Option<u32>,
     obeys: bool,
+    program: PathBuf,
 }
 
 impl<'a> Runs<'a> {
-    pub fn new(cargo: &'a Swapped, invocation: &Invocation) -> Self {
+    pub fn new(cargo: &'a Swapped, invocation: &Invocation, rounds: u32) -> Self {
         let mut invocation = invocation.clone();
         invocation.words = cargo.words();
         (invocation.variables).push((SOURCES.into(), cargo.shadow_root.clone().into()));
@@ -48,7 +55,10 @@ impl<'a> Runs<'a> {
             invocation,
             real: None,
             spawns_wait: false,
+            times_steals: rounds == 1,
+            own_pool: None,
             obeys: true,
+            program: PathBuf::new(),
         }
     }
 
@@ -64,6 +74,7 @@ impl rounds::Runs for Runs<'_> {
 
     fn time(&mut self, workers: Workers) -> Result<Timing, Error> {
         let timing = run::time(&self.on(workers), workers, None)?;
+        self.cargo.bring_back()?;
         self.real.get_or_insert(timing);
         Ok(timing)
     }
@@ -74,23 +85,41 @@ impl rounds::Runs for Runs<'_> {
         let settings = [
             self.real.map(|real| (PATIENCE, patience(real))),
             follows_spawns.then(|| (FOLLOW_SPAWNS, "1".into())),
+            self.times_steals.then(|| (TIME_STEALS, "1".into())),
         ];
         let settings = settings.into_iter().flatten();
         (invocation.variables).extend(settings.map(|(name, value)| (name.into(), value.into())));
-        let run = match run::record(&invocation, RECORD_INTO, workers, ceiling.clone()) {
+        let recorded = match run::record(&invocation, RECORD_INTO, workers, ceiling.clone()) {
             Err(Error::Refused(reason)) if follows_spawns && reason == DETACHED_TASK_WAITS => {
                 self.spawns_wait = true;
                 return self.record(workers, ceiling);
             }
-            outcome => outcome?.run,
+            Ok(recorded) if recorded.has(fact::FALSE_STEALS) && !self.times_steals => {
+                self.times_steals = true;
+                return self.record(workers, ceiling);
+            }
+            outcome => outcome?,
         };
-        self.obeys &= (run.recording.caveats.iter()).all(|caveat| caveat.text != OWN_POOL_SIZE);
-        Ok(run)
+        self.cargo.bring_back()?;
+        self.own_pool = (recorded.fact(fact::POOL_SIZE)).filter(|_| recorded.has(fact::OWN_POOL));
+        self.obeys &= self.own_pool.is_none();
+        self.program = recorded.program;
+        Ok(recorded.run)
     }
 
     fn finish(&mut self, mut recording: Recording, workers: Workers) -> Recording {
-        recording.workers = Some(workers.get());
-        sources::fill_in(&mut recording, &self.cargo.root);
+        recording.workers = Some(workers.get().min(self.own_pool.unwrap_or(u32::MAX)));
+        (recording.caveats).extend((!self.obeys).then(|| {
+            Caveat {
+                site: None,
+                text:
+                    "The program sets the size of a pool itself, and its loops were split for that \
+                   size. No more workers are forecast than its largest pool has."
+                        .into(),
+                next_step: "Leave out `num_threads`, or the option that sets it.".into(),
+            }
+        }));
+        sources::fill_in(&mut recording, &self.program, &self.cargo.root);
         recording
     }
 

@@ -1,8 +1,7 @@
 //! The order of a profile's runs, which is the same for every kind of program.
 
 use workspan_dag::folded::{Caveat, Profile, Recording, Timing};
-use workspan_model::Workers;
-use workspan_trace::process::COUNT_ASKED;
+use workspan_model::{Workers, text};
 use workspan_trace::repeats::{self, LongStrands, Run};
 
 use crate::{Error, Plan, run};
@@ -25,11 +24,6 @@ pub trait Runs {
     fn obeys(&self) -> bool {
         true
     }
-
-    /// Whether the graph may depend on the worker count, though it is recorded for only one.
-    fn doubts_the_count(&self) -> bool {
-        false
-    }
 }
 
 /// Adds the runs of `plan` to `profile`, recorded and timed in turn so that a drifting machine
@@ -40,11 +34,11 @@ pub fn make<R: Runs>(
     mut profile: Profile,
     mut keep: impl FnMut(&Profile),
 ) -> Result<Profile, Error> {
+    let mut keep = |so_far: &Profile| keep(&cut_short(plan, so_far.clone()));
     let prepare = || plan.prepare.as_ref().map_or(Ok(()), run::prepare);
     let time = |runs: &mut R, workers| prepare().and_then(|()| runs.time(workers));
     let finish = |runs: &mut R, recording, workers| {
         let mut recording = runs.finish(recording, workers);
-        (recording.caveats).retain(|it| it.text != COUNT_ASKED || runs.doubts_the_count());
         recording.caveats.extend(lacks_one_worker(plan));
         recording
     };
@@ -73,6 +67,26 @@ pub fn make<R: Runs>(
         keep(&profile);
     }
     Ok(profile)
+}
+
+/// What a profile must say if no more runs follow.
+fn cut_short(plan: &Plan, mut profile: Profile) -> Profile {
+    let missing = plan.splits().map(|all| &all[profile.recordings.len()..]);
+    let text = match missing.unwrap_or_default() {
+        [] => "The profile was cut short, and has fewer runs than were planned.".into(),
+        counts => format!(
+            "The profile was cut short before it recorded {} workers.",
+            text::list(counts)
+        ),
+    };
+    if let Some(widest) = profile.recordings.last_mut() {
+        widest.caveats.push(Caveat {
+            site: None,
+            text,
+            next_step: "Profile the program again.".into(),
+        });
+    }
+    profile
 }
 
 fn lacks_one_worker(plan: &Plan) -> Option<Caveat> {

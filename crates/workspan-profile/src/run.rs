@@ -1,7 +1,10 @@
 //! One run of the command, and the files that its processes leave.
 
+use std::ffi::OsString;
 use std::fs;
+use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use workspan_dag::folded::{Caveat, Profile, SiteKind, Timing};
 use workspan_formats::store::RunRecord;
@@ -35,7 +38,7 @@ impl Trace {
         };
         Ok(Self {
             stem: marker,
-            program: program.into(),
+            program,
             profile: file::read(&text)?,
         })
     }
@@ -50,15 +53,31 @@ impl Trace {
     }
 }
 
-fn program_of(marker: &Path) -> Result<String, Error> {
-    Ok(String::from_utf8_lossy(&fs::read(marker)?).into_owned())
+fn program_of(marker: &Path) -> Result<PathBuf, Error> {
+    Ok(OsString::from_vec(fs::read(marker)?).into())
 }
 
 /// A recorded run, with what its process said of itself.
 pub struct Recorded {
     pub run: Run,
     pub program: PathBuf,
-    pub facts: Vec<(String, String)>,
+    facts: Vec<(String, String)>,
+}
+
+impl Recorded {
+    /// The values of the facts that have `label`.
+    pub fn facts<'a>(&'a self, label: &'a str) -> impl Iterator<Item = &'a str> {
+        let facts = self.facts.iter().filter(move |fact| fact.0 == label);
+        facts.map(|(_, value)| value.as_str())
+    }
+
+    pub fn fact<T: FromStr>(&self, label: &str) -> Option<T> {
+        self.facts(label).next()?.parse().ok()
+    }
+
+    pub fn has(&self, label: &str) -> bool {
+        self.facts(label).next().is_some()
+    }
 }
 
 /// Records a run that is told of `workers`. Its processes look for their folder in the variable `mode`.
@@ -112,7 +131,7 @@ pub fn time(
     let folder = tempfile::tempdir()?;
     let (mut markers, _) = execute(invocation, TIME_INTO, folder.path(), workers)?;
     if let Some(program) = program {
-        markers.retain(|marker| program_of(marker).is_ok_and(|path| Path::new(&path) == program));
+        markers.retain(|marker| program_of(marker).is_ok_and(|path| path == program));
     }
     let own: Vec<_> = markers
         .into_iter()
@@ -121,11 +140,8 @@ pub fn time(
     // A program that starts copies of itself is timed by the one that waits for the others.
     let longest = own.iter().max_by_key(|trace| trace.wall().0.to_bits());
     let timing = longest.and_then(|trace| trace.profile.timings.first());
-    let timing = timing.ok_or_else(|| {
-        program.map_or(Error::NotLinked, |it| {
-            Error::Unsaved(it.display().to_string())
-        })
-    })?;
+    let timing =
+        timing.ok_or_else(|| program.map_or(Error::NotLinked, |it| Error::Unsaved(it.into())))?;
     Ok(Timing {
         workers: workers.get(),
         ..*timing

@@ -10,9 +10,9 @@ const MAX_LENGTH: usize = 160;
 
 /// Fills in the lines whose files can be found, and were not edited after the program was built.
 ///
-/// The compiler gives a path from the root of its workspace, which is usually above the program
-/// or above the current folder.
-pub fn fill_in(recording: &mut Recording, program: &Path) {
+/// The compiler gives a path from the root of its workspace, which is sought from `near` and
+/// from the current folder, upwards.
+pub fn fill_in(recording: &mut Recording, program: &Path, near: &Path) {
     let current = std::env::current_dir().unwrap_or_default();
     let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
     let mut files = HashMap::new();
@@ -21,7 +21,7 @@ pub fn fill_in(recording: &mut Recording, program: &Path) {
             continue;
         };
         let text = files.entry(place.file.clone()).or_insert_with(|| {
-            let mut roots = program.ancestors().chain(current.ancestors());
+            let mut roots = near.ancestors().chain(current.ancestors());
             let path =
                 roots.find_map(|root| Some(root.join(&place.file)).filter(|p| p.is_file()))?;
             std::fs::read_to_string(&path)

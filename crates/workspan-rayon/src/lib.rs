@@ -42,10 +42,18 @@ pub mod profiling {
     pub const FOLLOW_SPAWNS: &str = "WORKSPAN_FOLLOW_SPAWNS";
     /// The refusal of a recording in which such a task made no progress.
     pub const DETACHED_TASK_WAITS: &str = "a detached task waits for its spawner";
-    /// The caveat of a run that did not use the worker count that it was given.
-    pub const OWN_POOL_SIZE: &str = "The program sets the size of a pool itself, and its loops \
-        were split for that size. The forecast lets every worker take those pieces, so it is too \
-        high beyond that size.";
+    /// The variable that has a recording time each first half, to tell whether a thief would come.
+    pub const TIME_STEALS: &str = "WORKSPAN_TIME_STEALS";
+
+    /// What a recording tells the profiler.
+    pub mod fact {
+        /// The size of the largest pool that was used.
+        pub const POOL_SIZE: &str = "pool size";
+        /// That a pool did not have the worker count that the run was given.
+        pub const OWN_POOL: &str = "own pool";
+        /// That much of the work was split by steals for which there was no time.
+        pub const FALSE_STEALS: &str = "false steals";
+    }
 }
 
 /// Locks `mutex`, under which none of the user's code runs.

@@ -115,6 +115,11 @@ fn misbehave(name: &str) {
     match name {
         "small" => small_tree(),
         "serial" => burn(20_000),
+        "caller-sleeps" => {
+            let pool = workspan::Pool::builder().caller(workspan::Caller::Blocks);
+            pool.build_global().unwrap();
+            tree(0, 8, &|_| burn(25_000));
+        }
         "asks" => (small_tree(), black_box(workspan::workers())).0,
         "one-piece-each" => {
             let pool = workspan::Pool::new(3).unwrap();

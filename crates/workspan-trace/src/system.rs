@@ -14,6 +14,14 @@ impl RunQueue {
         Self(File::open("/proc/thread-self/schedstat").ok())
     }
 
+    /// Those of the process's threads but the main one.
+    pub fn of_other_threads() -> impl Iterator<Item = Self> {
+        let threads = std::fs::read_dir("/proc/self/task").into_iter().flatten();
+        let main = std::process::id().to_string();
+        let others = (threads.flatten()).filter(move |thread| thread.file_name() != *main);
+        others.map(|thread| Self(File::open(thread.path().join("schedstat")).ok()))
+    }
+
     /// The seconds so far, or `None` once the thread has ended.
     pub fn waited(&self) -> Option<f64> {
         #[cfg(test)]

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use std::{fmt, io};
 
-use workspan_trace::process::{self, RECORD_INTO, TIME_INTO};
+use workspan_trace::process::{self, COUNT_ASKED, RECORD_INTO, TIME_INTO};
 
 use crate::host::MOST_WORKERS;
 use crate::scheduler::worker::Worker;
@@ -156,7 +156,7 @@ impl Pool {
     /// # Ok::<(), workspan::PoolError>(())
     /// ```
     pub fn workers(&self) -> usize {
-        process::note_count_asked();
+        process::tell(COUNT_ASKED, 1);
         self.0.settings.workers
     }
 
@@ -349,7 +349,7 @@ pub(crate) fn enter<R: Send>(action: impl FnOnce(&Worker<'_>) -> R + Send) -> R 
 /// the system refuses the threads. [`PoolBuilder::build_global`] returns those errors instead.
 #[inline]
 pub fn workers() -> usize {
-    process::note_count_asked();
+    process::tell(COUNT_ASKED, 1);
     size()
 }
 

@@ -3,11 +3,11 @@
 #![forbid(unsafe_code)]
 
 use std::ffi::OsString;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::ExitStatusExt;
 use std::process::ExitCode;
 
 use clap::Parser;
-use workspan_profile::cargo::{Arguments, Error, Swapped};
+use workspan_profile::cargo::{Arguments, Swapped};
 
 /// The same cargo command, with rayon on workspan's scheduler.
 ///
@@ -34,10 +34,13 @@ fn main() -> ExitCode {
         eprintln!("error: the variable CARGO does not name cargo");
         return ExitCode::from(2);
     };
-    let error = match Swapped::new(arguments) {
-        Ok(swapped) => Error::Start(swapped.command().exec()),
-        Err(error) => error,
-    };
-    eprintln!("error: {error}");
-    ExitCode::from(2)
+    match Swapped::new(arguments).and_then(|swapped| swapped.run()) {
+        // As a shell reports it.
+        Ok(status) => (status.code().or(status.signal().map(|it| 128 + it)))
+            .map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8)),
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        }
+    }
 }

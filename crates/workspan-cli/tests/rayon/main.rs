@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 const SPECIMEN: &str = include_str!("specimen.rs");
+const WORKSPAN: &str = env!("CARGO_BIN_EXE_workspan");
 const SUBCOMMAND: &str = env!("CARGO_BIN_EXE_cargo-workspan");
 
 /// Kept between runs, so that rayon is compiled once.
@@ -77,7 +78,7 @@ fn try_profile(options: &str, case: &str) -> Output {
     _ = fs::remove_dir_all(APP.join(case));
     let arguments =
         format!("profile --json --timeout 120 --out {case} {options} -- cargo run -- {case}");
-    run(env!("CARGO_BIN_EXE_workspan"), &APP, &arguments)
+    run(WORKSPAN, &APP, &arguments)
 }
 
 fn profile(options: &str, case: &str) -> Value {
@@ -209,6 +210,51 @@ fn a_pool_of_the_programs_own_size_is_not_timed_as_another() {
     let report = profile("--runs 1 -p 2 --predict 8", "own-size");
     assert_eq!(report["measured"], serde_json::json!([]));
     assert!(texts(&report).any(|text| text.contains("sets the size of a pool")));
+    let forecast = report["forecast"].as_array().unwrap();
+    assert_eq!(forecast.last().unwrap()["workers"], 3);
+}
+
+#[test]
+#[ignore = "needs crates.io"]
+fn a_loop_is_not_split_by_steals_that_no_thief_has_time_for() {
+    // Unoptimised, even the free items outlast a thief's waking.
+    let options = "--runs 2 -p 1 --predict 4 --json --out tail -- cargo run --release -- tail";
+    let output = run(WORKSPAN, &APP, &format!("profile {options}"));
+    let report: Value = serde_json::from_str(&succeeded(output)).unwrap();
+    // Real runs on 4 workers have two pieces with costly items. Stolen at every level, four have.
+    let speedup = report["forecast"][1]["speedup"].as_f64().unwrap();
+    assert!(speedup < 3.0, "{report:#}");
+    assert!(
+        site(&report, "tail")["source"]
+            .to_string()
+            .contains("nap_if_last")
+    );
+}
+
+#[test]
+#[ignore = "needs crates.io"]
+fn a_new_file_at_the_top_of_the_workspace_arrives_there() {
+    let made = APP.with_file_name("made");
+    _ = fs::remove_file(&made);
+    succeeded(run(SUBCOMMAND, &APP, "workspan run -- write"));
+    assert_eq!(fs::read_to_string(made).unwrap(), "x");
+}
+
+#[test]
+#[ignore = "needs crates.io"]
+fn the_users_own_runner_does_not_add_a_run() {
+    let version = succeeded(run(env!("CARGO"), &APP, "-vV"));
+    let host = version.lines().find_map(|it| it.strip_prefix("host: "));
+    let runner = format!("[target.{}]\nrunner = 'env'", host.unwrap());
+    write("user/a project/app/elsewhere/.cargo/config.toml", &runner);
+    write("user/a project/app/elsewhere/runs", "");
+    let folder = APP.join("elsewhere");
+    succeeded(run(
+        WORKSPAN,
+        &folder,
+        "profile -r1 --out out -- cargo run -- count",
+    ));
+    assert_eq!(fs::read_to_string(folder.join("runs")).unwrap(), "x");
 }
 
 #[test]

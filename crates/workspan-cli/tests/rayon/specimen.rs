@@ -74,6 +74,12 @@ fn chain(links: u32, done: mpsc::Sender<()>) {
     }
 }
 
+fn nap_if_last(item: u32) {
+    if item >= 960 {
+        nap(2);
+    }
+}
+
 fn own_size() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build();
     (pool.unwrap()).install(|| (0..8).into_par_iter().for_each(|_| nap(1)));
@@ -95,6 +101,12 @@ fn main() {
             let (sender, receiver) = mpsc::channel();
             chain(100_000, sender);
             _ = receiver.recv();
+        }
+        "tail" => (0..1024).into_par_iter().for_each(nap_if_last), // tail
+        "write" => std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/../made"), "x").unwrap(),
+        "count" => {
+            let runs = std::fs::read_to_string("runs").unwrap_or_default();
+            rayon::join(|| std::fs::write("runs", runs + "x").unwrap(), || ());
         }
         "own-size" => own_size(),
         "barrier" => barrier(),

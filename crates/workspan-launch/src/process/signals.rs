@@ -1,7 +1,9 @@
 //! Signals to us, and from us.
 
+use std::io;
+use std::process::{Child, ExitStatus};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -30,6 +32,24 @@ pub fn release() {
         // SAFETY: the default action needs no handler.
         unsafe { libc::signal(signal, libc::SIG_DFL) };
     }
+}
+
+/// Waits for `child` and leaves it to answer signals: a terminal sends it Ctrl-C too, and a
+/// termination is passed on.
+pub fn wait_in_place_of(mut child: Child) -> io::Result<ExitStatus> {
+    static CHILD: AtomicI32 = AtomicI32::new(0);
+    extern "C" fn pass_on(signal: libc::c_int) {
+        send(CHILD.load(Relaxed), signal);
+    }
+    CHILD.store(child.id().cast_signed(), Relaxed);
+    let pass_on = pass_on as extern "C" fn(libc::c_int) as libc::sighandler_t;
+    for (signal, handler) in [(libc::SIGINT, libc::SIG_IGN), (libc::SIGTERM, pass_on)] {
+        // SAFETY: the handler only reads an atomic and sends a signal.
+        unsafe { libc::signal(signal, handler) };
+    }
+    let status = child.wait();
+    release();
+    status
 }
 
 /// Whether we have been told to stop.

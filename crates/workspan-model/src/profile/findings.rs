@@ -21,6 +21,9 @@ const GAP: f64 = 1.1;
 /// And longer by more than this, which starting the workers explains.
 const START_UP: f64 = 1e-3;
 
+const HOLD_FOR_LESS: &str =
+    "Hold it for less, or give each worker data of its own and combine them later.";
+
 pub(super) fn of(analysis: &Analysis, scaled: &Scaled<'_>, options: &Options) -> Vec<Finding> {
     let mut findings = Vec::from_iter(caveats(analysis, scaled));
     let is_parallel =
@@ -42,7 +45,7 @@ pub(super) fn of(analysis: &Analysis, scaled: &Scaled<'_>, options: &Options) ->
                 .rev()
                 .find_map(|at| gap(analysis, at)),
         );
-        findings.extend(lock(analysis, scaled).or_else(|| limit(analysis)));
+        findings.extend(lock(analysis, scaled).or_else(|| limit(analysis, scaled)));
     } else {
         findings.push(Finding::new(
             FindingKind::SerialFraction,
@@ -51,7 +54,10 @@ pub(super) fn of(analysis: &Analysis, scaled: &Scaled<'_>, options: &Options) ->
              workspan's, use `workspan run`.",
         ));
     }
-    findings.extend((analysis.measured.iter().rev()).find_map(|at| beats_bounds(analysis, at)));
+    // A caveat names the cause that this would only guess at.
+    if scaled.recording.caveats.is_empty() {
+        findings.extend((analysis.measured.iter().rev()).find_map(|at| beats_bounds(analysis, at)));
+    }
     findings.sort_by_key(|finding| finding.kind);
     findings
 }
@@ -180,12 +186,14 @@ fn fine_grain(analysis: &Analysis, site: &SiteAnalysis) -> Option<Finding> {
     })
 }
 
+pub(super) fn falls_short(analysis: &Analysis, real: &Measured) -> bool {
+    let forecast = analysis.forecast_at(real.workers);
+    (2..=analysis.method.cpus).contains(&real.workers.get())
+        && forecast.is_some_and(|forecast| exceeds(real.time.low(), forecast.time.0))
+}
+
 fn gap(analysis: &Analysis, real: &Measured) -> Option<Finding> {
-    let forecast = analysis.forecast_at(real.workers)?;
-    let falls_short = exceeds(real.time.low(), forecast.time.0);
-    if !falls_short || !(2..=analysis.method.cpus).contains(&real.workers.get()) {
-        return None;
-    }
+    let forecast = (analysis.forecast_at(real.workers)).filter(|_| falls_short(analysis, real))?;
     let time = Seconds(real.time.value);
     let evidence = format!(
         "Real runs on {} took {time}, {} longer than the forecast of {}.",
@@ -193,7 +201,7 @@ fn gap(analysis: &Analysis, real: &Measured) -> Option<Finding> {
         percent(time / forecast.time - 1.0),
         forecast.time
     );
-    let (cause, next_step) = if real.preempted > 0.1 {
+    let (cause, next_step) = if real.lacked_cpus() {
         let cause = format!(
             "They waited for a CPU {} of the time.",
             percent(real.preempted)
@@ -239,15 +247,23 @@ fn lock(analysis: &Analysis, scaled: &Scaled<'_>) -> Option<Finding> {
         Seconds(lock.held),
         factor(analysis.totals.work.0 / lock.held)
     );
-    let next_step = "Hold it for less, or give each worker data of its own and combine them later.";
-    Some(Finding::new(FindingKind::CriticalPath, text, next_step))
+    Some(Finding::new(FindingKind::CriticalPath, text, HOLD_FOR_LESS))
 }
 
-fn limit(analysis: &Analysis) -> Option<Finding> {
+fn limit(analysis: &Analysis, scaled: &Scaled<'_>) -> Option<Finding> {
     let now = analysis.forecast_at(analysis.what_if.workers)?;
-    let count = workers(now.workers);
+    let (count, shortfall) = (workers(now.workers), analysis.shortfall());
+    // Where real runs stop scaling before the graph does, a shorter span would gain nothing.
+    let stops_sooner = shortfall.is_some_and(|real| {
+        let forecast = analysis.forecast_at(real.workers);
+        real.workers > analysis.recommended_workers
+            && forecast.is_some_and(|at| at.efficiency() >= DEFAULT_EFFICIENCY)
+    });
+    if stops_sooner || analysis.knows_only_one_worker() {
+        return None;
+    }
     if now.efficiency() >= DEFAULT_EFFICIENCY {
-        return Some(Finding::new(
+        return shortfall.is_none().then(|| Finding::new(
             FindingKind::ScalesWell,
             format!(
                 "The graph has enough parallelism for {count}, with a forecast efficiency of {}.",
@@ -262,6 +278,7 @@ fn limit(analysis: &Analysis) -> Option<Finding> {
     let mut ranked = analysis.ranked_by_gain().into_iter();
     let best = ranked.find(|(site, _)| is_specific(site));
     let site = best.map(|(site, _)| site).or(analysis.sites.first())?;
+    let caveat = (scaled.recording.caveats.iter()).find(|it| it.site == Some(site.id));
     let change = format!(
         "If it were {}× as parallel, the speedup on {count}",
         text::exact(analysis.what_if.factor)
@@ -277,10 +294,12 @@ fn limit(analysis: &Analysis) -> Option<Finding> {
         percent(of_span(site)),
         percent(site.work.0 / analysis.sites.iter().map(|site| site.work.0).sum::<f64>()),
     );
-    let remedy = teams::remedy(site.kind).filter(|_| analysis.has_teams);
+    let remedy = (caveat.map(|caveat| caveat.next_step.as_str()))
+        .or(teams::remedy(site.kind).filter(|_| analysis.has_teams));
     let next_step = remedy.unwrap_or(match site.kind {
         _ if best.is_none() => "Split it together with the code that runs beside it.",
         SiteKind::Serial(_) => "Run that code in parallel, or beside the parallel code next to it.",
+        SiteKind::Lock => HOLD_FOR_LESS,
         SiteKind::Scope => "Spawn sooner, or replace the loop of spawns with a parallel loop.",
         SiteKind::Loop => {
             "Make the loop's longest items parallel themselves, or give it more items."

@@ -75,6 +75,7 @@ pub struct Analysis {
     /// The real runs, by ascending worker count.
     pub measured: Vec<Measured>,
     /// The largest forecast count up to which the efficiency stays at [`DEFAULT_EFFICIENCY`].
+    /// Real runs that fell short count in place of their forecast.
     pub recommended_workers: Workers,
     /// Whether the program runs in OpenMP's teams, and so has forecasts only where it was recorded.
     pub has_teams: bool,
@@ -101,8 +102,14 @@ pub struct Measured {
     pub time: Estimate,
     /// How many there were.
     pub runs: usize,
-    /// The median share of a run in which its main thread waited for a CPU.
+    /// The median share of a run in which its threads waited for a CPU.
     pub preempted: f64,
+}
+
+impl Measured {
+    fn lacked_cpus(&self) -> bool {
+        self.preempted > 0.1
+    }
 }
 
 /// How a profile's figures were obtained.
@@ -135,6 +142,22 @@ impl Analysis {
     /// The real runs at this count.
     pub fn measured_at(&self, workers: Workers) -> Option<&Measured> {
         (self.measured.iter()).find(|measured| measured.workers == workers)
+    }
+
+    /// The most workers whose real runs fell short of the forecast, though they had the CPUs.
+    pub fn shortfall(&self) -> Option<&Measured> {
+        let mut short = (self.measured.iter()).filter(|real| findings::falls_short(self, real));
+        short.rfind(|real| !real.lacked_cpus())
+    }
+
+    /// The speedup of real runs.
+    pub fn real_speedup(&self, real: &Measured) -> f64 {
+        self.totals.work.0 / real.time.value
+    }
+
+    /// Whether the graph depends on the worker count, and only that of one worker was recorded.
+    pub fn knows_only_one_worker(&self) -> bool {
+        self.forecast.len() == 1
     }
 
     /// Whether the span cannot be told from timing noise, so that the parallelism is a lower bound.
@@ -172,7 +195,6 @@ fn analyze_with(
         ..options.what_if
     };
     let forecast: Vec<_> = counts.iter().map(|&count| forecaster.at(count)).collect();
-    let efficient = (forecast.iter()).take_while(|at| at.efficiency() >= DEFAULT_EFFICIENCY);
     let widest = forecaster.graph_for(counts[counts.len() - 1]);
     let (recording, total) = (widest.recording, widest.graph.total());
     let (sites, frames) = sites::analyze(forecaster, widest, what_if);
@@ -184,7 +206,7 @@ fn analyze_with(
         command: profile.command.clone(),
         totals: Totals::new(bounds, total.steals * profile.costs.steal),
         noise_floor: Seconds(recording.noise + total.cost().steps * recording.probe),
-        recommended_workers: efficient.last().map_or(Workers::ONE, |at| at.workers),
+        recommended_workers: Workers::ONE,
         forecast,
         measured,
         has_teams: teams::has_teams(profile),
@@ -204,8 +226,18 @@ fn analyze_with(
         },
         findings: Vec::new(),
     };
+    analysis.recommended_workers = recommended(&analysis);
     analysis.findings = findings::of(&analysis, widest, options);
     analysis
+}
+
+fn recommended(analysis: &Analysis) -> Workers {
+    let efficient = analysis.forecast.iter().take_while(|at| {
+        let real = analysis.shortfall().filter(|it| it.workers == at.workers);
+        let speedup = real.map_or(at.speedup, |real| analysis.real_speedup(real));
+        speedup / at.workers.as_f64() >= DEFAULT_EFFICIENCY
+    });
+    efficient.last().map_or(Workers::ONE, |at| at.workers)
 }
 
 fn worker_counts(options: &Options, measured: &[Measured]) -> Vec<Workers> {

@@ -116,12 +116,14 @@ fn fine_grain(analysis: &Analysis, site: &SiteAnalysis) -> Option<Finding> {
 
 /// How to shorten a site's part of the critical path, where OpenMP has a way of its own.
 pub(super) fn remedy(kind: SiteKind) -> Option<&'static str> {
-    matches!(
-        kind,
-        SiteKind::Parallel | SiteKind::Loop | SiteKind::Barrier
-    )
-    .then_some(
-        "Even out its threads' work: `schedule(dynamic)` or smaller chunks for uneven iterations, \
-         `collapse` for too few, and less in `single` or `master`.",
-    )
+    match kind {
+        SiteKind::Parallel | SiteKind::Loop | SiteKind::Barrier => Some(
+            "Even out its threads' work: `schedule(dynamic)` or smaller chunks for uneven \
+             iterations, `collapse` for too few, and less in `single` or `master`.",
+        ),
+        SiteKind::Spawn => {
+            Some("Shorten its longest chain of tasks: fewer `depend` clauses, or smaller tasks.")
+        }
+        _ => None,
+    }
 }

@@ -59,6 +59,8 @@ pub struct Recorder {
     last_id: Id,
     locks: Locks,
     sites: Sites,
+    /// For each dynamic loop's site. Its visits would count the threads that got none.
+    chunk_counts: BTreeMap<u32, u64>,
     budget: Budget,
     /// How many more events pass before the budget is checked.
     unchecked: usize,
@@ -81,6 +83,7 @@ impl Recorder {
             last_id: Thread::SERIAL.task,
             locks: Locks::default(),
             sites: Sites::default(),
+            chunk_counts: BTreeMap::new(),
             budget: Budget::default(),
             unchecked: 0,
             sieve: Sieve::new(ceiling),
@@ -225,6 +228,9 @@ impl Recorder {
 
     /// Loops, barriers and locks have no one thread's call to measure. All their strands are one.
     fn sum_up_leaves(&mut self) {
+        for (&site, &chunks) in &self.chunk_counts {
+            self.sites.sites[site as usize].visits = chunks;
+        }
         for share in self.program.total().shares() {
             let site = self.sites.contexts[share.context as usize].site;
             let site = &mut self.sites.sites[site as usize];

@@ -143,8 +143,8 @@ impl Recorder {
             Event::Chunk(key) => {
                 task.work = work;
                 task.chunk = chunk(task.constructs, key);
-                if let Some(at) = work.filter(|_| last_chunk.is_some()) {
-                    self.sites.sites[at.site as usize].visits += 1;
+                if let Some(at) = work {
+                    *self.chunk_counts.entry(at.site).or_default() += 1;
                 }
             }
             Event::Single(is_executor) => {

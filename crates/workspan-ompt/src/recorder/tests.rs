@@ -124,6 +124,17 @@ fn chunks_that_one_thread_took_are_dealt_out_in_their_order() {
 }
 
 #[test]
+fn a_thread_that_gets_no_chunk_adds_no_piece_to_its_loop() {
+    let mut runtime = Runtime::fork(3, None);
+    (0..3).for_each(|thread| _ = runtime.on(thread, 0.0, Event::Loop(0x30)));
+    (0..5).for_each(|key| _ = runtime.on(0, 1.0, Event::Chunk(key)));
+    (0..3).for_each(|thread| _ = runtime.on(thread, 0.0, Event::WorkDone));
+    let sites = runtime.join(&[0.0; 3]).sites;
+    let site = sites.iter().find(|it| it.kind == SiteKind::Loop).unwrap();
+    assert_eq!(site.visits + site.calls, 5);
+}
+
+#[test]
 fn many_chunks_are_merged_without_changing_the_forecast() {
     let [work, _, time] = figures(&dynamic_loop(64, (0..200_000).map(|key| (key, 1.0))));
     assert_eq!(work, 200_000.0);

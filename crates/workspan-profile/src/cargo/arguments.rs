@@ -69,6 +69,13 @@ impl Arguments {
         }
     }
 
+    /// The platform that it builds for, if it names one.
+    pub(super) fn target(&self) -> Option<String> {
+        take(&mut self.options.clone(), "--target")?
+            .into_string()
+            .ok()
+    }
+
     /// The same cargo with the same configuration, for another subcommand. It may write a lock file.
     pub(super) fn sibling(&self, subcommand: &str) -> Vec<OsString> {
         let unlocked = |word: &&OsString| *word != "--locked" && *word != "--frozen";

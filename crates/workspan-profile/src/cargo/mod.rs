@@ -6,9 +6,10 @@ mod shadow;
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 
 use serde_json::Value;
+use workspan_launch::process::signals;
 
 pub use arguments::Arguments;
 use shadow::Shadow;
@@ -98,9 +99,18 @@ impl Swapped {
         })
     }
 
-    /// The command, to be run in the current folder.
-    pub fn command(&self) -> Command {
-        command(&self.words())
+    /// Runs the command in the current folder.
+    pub fn run(&self) -> Result<ExitStatus, Error> {
+        let cargo = command(&self.words()).spawn();
+        let status = cargo
+            .and_then(signals::wait_in_place_of)
+            .map_err(Error::Start)?;
+        self.bring_back().map(|()| status)
+    }
+
+    /// Moves what the command wrote at the top of the shadow to the workspace.
+    pub(crate) fn bring_back(&self) -> Result<(), Error> {
+        Ok(shadow::bring_back(&self.shadow_root, &self.root)?)
     }
 
     pub(crate) fn words(&self) -> Vec<OsString> {
@@ -121,7 +131,7 @@ impl Swapped {
         added.push("--message-format=json-render-diagnostics".into());
         match self.arguments.subcommand {
             // Only `cargo run` knows which program it means.
-            "run" => added.extend(settings(["target.'cfg(all())'.runner='true'".into()])),
+            "run" => added.extend(settings(self.idle_runners()?)),
             "build" => {}
             _ => added.push("--no-run".into()),
         }
@@ -143,6 +153,22 @@ impl Swapped {
         messages.rewind()?;
         let messages = io::read_to_string(messages)?;
         Ok((messages.lines()).any(|line| json(line)["target"]["name"] == "rayon_core"))
+    }
+
+    /// The settings with which `cargo run` runs nothing. The user's runner for a triple beats a `cfg`.
+    fn idle_runners(&self) -> Result<Vec<String>, Error> {
+        let version = output(
+            "version",
+            command(&self.arguments.sibling("version")).arg("-v"),
+        )?;
+        let host = version.lines().find_map(|line| line.strip_prefix("host: "));
+        let chosen = self.arguments.target();
+        let targets = [Some("cfg(all())"), host, chosen.as_deref()]
+            .into_iter()
+            .flatten();
+        Ok(targets
+            .map(|it| format!("target.'{it}'.runner='true'"))
+            .collect())
     }
 }
 

@@ -6,6 +6,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs, io};
 
 /// The stand-in and the crates under it: each file's path and contents.
@@ -62,6 +63,7 @@ impl Shadow {
             _turn: turn,
         };
         fs::create_dir_all(shadow.path(root))?;
+        bring_back(&shadow.path(root), root)?;
         link_entries(root, &shadow.path(root), LOCK)?;
         for above in root.ancestors().skip(1) {
             // One that cannot be listed is unlikely to hold a dependency.
@@ -84,6 +86,38 @@ impl Shadow {
     pub fn path(&self, real: &Path) -> PathBuf {
         self.top.join(real.strip_prefix("/").unwrap_or(real))
     }
+}
+
+/// Moves what a program wrote at the very top of the shadow to the workspace, where it was meant to
+/// go. It replaces nothing that has been written there since.
+pub fn bring_back(shadow_root: &Path, root: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(shadow_root)? {
+        let entry = entry?;
+        if entry.file_type()?.is_symlink() || entry.file_name() == LOCK {
+            continue;
+        }
+        let (stray, real) = (entry.path(), root.join(entry.file_name()));
+        let written = entry.metadata()?.modified()?;
+        let may_go = match real.metadata() {
+            Ok(real) => real.is_file() && real.modified()? < written,
+            Err(_) => true,
+        };
+        let place = match may_go {
+            true => real.clone(),
+            false => real.with_added_extension("earlier"),
+        };
+        // The cache may be on another file system.
+        if !Command::new("mv")
+            .arg("-f")
+            .args([&stray, &place])
+            .status()?
+            .success()
+        {
+            return Err(io::Error::other(format!("cannot move {}", stray.display())));
+        }
+        symlink(real, stray)?;
+    }
+    Ok(())
 }
 
 /// Links the entries of `real`, but for `except`, and removes the links to those that have gone.

@@ -155,15 +155,15 @@ impl rounds::Runs for Runs<'_> {
             if threads > Workers::ONE {
                 caveats.push(sleep_is_left_out());
             }
-            let facts = |label| recorded.facts.iter().filter(move |fact| fact.0 == label);
+            let obeys = recording.workers <= Some(threads.get());
             // Plug-ins, and the programs of scripts, are known only now.
-            let loaded = facts(fact::BINARY).filter_map(|(_, path)| Binary::read(path.as_ref()));
+            let loaded =
+                (recorded.facts(fact::BINARY)).filter_map(|path| Binary::read(path.as_ref()));
             runtime::check(&Vec::from_iter(loaded), libomp)?;
             self.first = Some(FirstRun {
-                sleeps: facts(fact::SLEEPS).next().is_some(),
-                loading: (facts(fact::LOADING).find_map(|(_, time)| time.parse().ok()))
-                    .unwrap_or(0.0),
-                obeys: recording.workers <= Some(threads.get()),
+                sleeps: recorded.has(fact::SLEEPS),
+                loading: recorded.fact(fact::LOADING).unwrap_or(0.0),
+                obeys,
                 program: recorded.program,
                 caveats,
             });
@@ -195,10 +195,10 @@ impl rounds::Runs for Runs<'_> {
         if has_regions && team != threads.get() {
             recording.caveats.push(own_team_size(team, threads));
         }
-        self.binaries.resolve(&mut recording);
         if let Some(first) = &self.first {
+            self.binaries.resolve(&mut recording, &first.program);
             recording.caveats.extend_from_slice(&first.caveats);
-            sources::fill_in(&mut recording, &first.program);
+            sources::fill_in(&mut recording, &first.program, &first.program);
         }
         recording
     }

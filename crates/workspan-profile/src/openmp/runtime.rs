@@ -151,7 +151,7 @@ pub fn libomp_for(program: &[Binary]) -> Result<Binary, Obstacle> {
     if let Some(own) = program.first().filter(|own| own.holds_runtime) {
         return Err(Obstacle::Static(own.path.clone()));
     }
-    if let Some(path) = env::var_os(CHOSEN).map(PathBuf::from) {
+    if let Some(path) = (env::var_os(CHOSEN).filter(|it| !it.is_empty())).map(PathBuf::from) {
         let chosen = Binary::read(&path).filter(Binary::is_libomp);
         return chosen.ok_or(Obstacle::NotLibomp(path));
     }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use workspan::host::trace::{self, Blockage, Spot};
 
 use super::lines::ROOT;
-use crate::profiling::OWN_POOL_SIZE;
+use crate::profiling::fact;
 
 /// A construct that blocks for less than these seconds, or this share of its time, is not marked.
 const NOTABLE_BLOCKAGE: (f64, f64) = (0.02, 0.2);
@@ -90,9 +90,10 @@ pub(super) fn check_pool(workers: usize) {
             "rayon splits its work by the number of threads, so the program must be recorded for \
              each; use `workspan profile -- cargo run --release`",
         );
-    } else if workers != *CHOSEN {
-        let next_step = "Leave out `num_threads`, or the option that sets it.";
-        trace::note(None, OWN_POOL_SIZE, next_step);
+    }
+    trace::tell(fact::POOL_SIZE, workers);
+    if workers != *CHOSEN {
+        trace::tell(fact::OWN_POOL, 1);
     }
 }
 

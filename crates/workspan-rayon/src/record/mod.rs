@@ -2,14 +2,10 @@
 //!
 //! A recorded call still moves to one of its pool's threads, which programs rely on. That thread
 //! takes the recorder along and runs every branch itself, in order.
-//!
-//! # The splitting
-//! rayon's iterators split by the size of the pool, and again wherever a half has migrated. Here no
-//! half does, so each branch carries a count of the workers that would be free to help it. While a
-//! branch has more than one, its second half is told that it was stolen, and takes half of them.
 
 mod caveats;
 mod lines;
+mod steals;
 mod watchdog;
 
 use std::cell::Cell;
@@ -24,6 +20,7 @@ use crate::pool::Shared;
 use crate::profiling::FOLLOW_SPAWNS;
 use caveats::note;
 pub(crate) use caveats::{Unseen, refuse_current_thread};
+use steals::Helpers;
 
 /// Detached tasks that each spawn the next would otherwise fill the stack.
 const DEEPEST_SPAWN: usize = 32;
@@ -119,16 +116,16 @@ pub(crate) fn join(caller: Caller, a: Half<'_>, b: Half<'_>) {
         note(spot, Unseen::Bridge);
     }
     let mut fork = |is_injected: bool| {
-        let workers = BRANCH.get().map_or(1, |branch| branch.workers);
-        let thieves = workers / 2;
+        let helpers = Helpers(BRANCH.get().map_or(1, |branch| branch.workers));
         watchdog::progress();
         caveats::watch_for_blocking(spot, || {
-            let a = || within(spot, Some(caller), workers - thieves, || a(is_injected));
-            let b = || {
-                within(spot, Some(caller), thieves.max(1), || {
-                    b(is_injected || thieves > 0)
-                })
+            let was_brief = Cell::new(false);
+            let a = |workers| within(spot, Some(caller), workers, || a(is_injected));
+            let b = |workers, is_stolen| {
+                within(spot, Some(caller), workers, || b(is_injected || is_stolen))
             };
+            let a = || was_brief.set(helpers.first(a));
+            let b = || helpers.second(was_brief.get(), b);
             trace::fork(caller, spot, a, b);
         });
     };

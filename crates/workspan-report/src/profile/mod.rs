@@ -70,6 +70,9 @@ fn headline(analysis: &Analysis) -> String {
     let totals = analysis.totals;
     let (work, span) = (totals.work, totals.span);
     let parallelism = text::number(totals.parallelism());
+    if analysis.knows_only_one_worker() {
+        return format!("{work} of work. The parallelism is unknown.");
+    }
     if analysis.is_below_noise_floor() && totals.parallelism() > 1.01 {
         return format!(
             "Parallelism at least {parallelism}: {work} of work, and a span below the noise floor."
@@ -81,13 +84,24 @@ fn headline(analysis: &Analysis) -> String {
 fn outlook(analysis: &Analysis) -> String {
     let count = |workers| WorkerUnit::Workers.count(workers);
     let at = (analysis.forecast_at(analysis.what_if.workers)).expect("always forecast");
-    format!(
-        "The forecast is {} on {}, {} as fast as on one. {}",
+    let forecast = format!(
+        "{} on {}, {} as fast as on one",
         at.time,
         count(at.workers),
-        text::factor(at.speedup),
-        efficient_range(analysis),
-    )
+        text::factor(at.speedup)
+    );
+    match analysis.shortfall() {
+        _ if analysis.knows_only_one_worker() => {
+            "The program divides its work by the worker count, and only 1 was recorded.".into()
+        }
+        Some(real) => format!(
+            "Real runs fall short of the graph, with a speedup of {} on {}. So the forecast is only \
+             the most to hope for: {forecast}.",
+            text::factor(analysis.real_speedup(real)),
+            count(real.workers)
+        ),
+        None => format!("The forecast is {forecast}. {}", efficient_range(analysis)),
+    }
 }
 
 /// Nothing is claimed for the counts between two forecasts, or beyond the last.

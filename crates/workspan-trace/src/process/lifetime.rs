@@ -83,7 +83,11 @@ extern "C" fn end() {
         })
     } else {
         match take_recorder() {
-            Ok(recorder) => session.save(Vec::new(), || recorder.finish()),
+            Ok(recorder) => {
+                let facts = std::mem::take(&mut shared().facts).into_iter();
+                let facts = facts.map(|(label, value)| (label.into(), value.to_string()));
+                session.save(facts.collect(), || recorder.finish())
+            }
             Err(reason) => session.refuse(&reason),
         }
     };
@@ -163,10 +167,15 @@ impl Session {
     /// The profiler knows the worker count, and fills it in.
     fn timing(&self) -> Timing {
         let (time, waited) = moment(&self.run_queue);
+        let wall = (time - self.start.0).as_secs_f64();
+        // rayon's main thread sleeps while others work, so all count, less what they overlap.
+        let others = RunQueue::of_other_threads().filter_map(|thread| thread.waited());
+        let waited = (waited - self.start.1).max(0.0) + others.sum::<f64>();
+        let awake_at_once = (CpuTime::now().own - self.cpu.own + waited) / wall;
         Timing {
             workers: 1,
-            wall: (time - self.start.0).as_secs_f64(),
-            preempted: (waited - self.start.1).max(0.0),
+            wall,
+            preempted: waited / awake_at_once.max(1.0),
         }
     }
 

@@ -13,6 +13,7 @@
 //! The process has one recorder. A thread borrows it for each outermost parallel call, so threads
 //! may take turns, but two that overlap have no one order to record.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::ThreadId;
@@ -35,10 +36,8 @@ pub const STRANDS: &str = "strands";
 pub const PROFILE: &str = "profile";
 /// See the table above.
 pub const REFUSAL: &str = "refusal";
-
-/// The caveat of a program that has asked for the worker count.
-pub const COUNT_ASKED: &str = "The program asked how many workers it has, and was told of one. If \
-    it divides its work by that number, it has more parallelism than this profile shows.";
+/// The [fact](tell) that the program has asked for its worker count.
+pub const COUNT_ASKED: &str = "count asked";
 
 #[cfg(unix)]
 pub(crate) mod lifetime;
@@ -52,6 +51,7 @@ static SHARED: Mutex<Shared> = Mutex::new(Shared {
     overlap: None,
     inner_profile: false,
     notes: Vec::new(),
+    facts: BTreeMap::new(),
 });
 
 struct Shared {
@@ -64,6 +64,7 @@ struct Shared {
     inner_profile: bool,
     /// The caveats that any thread has [noted](note).
     notes: Vec<(Option<Spot>, &'static str, &'static str)>,
+    facts: BTreeMap<&'static str, usize>,
 }
 
 fn shared() -> MutexGuard<'static, Shared> {
@@ -100,11 +101,13 @@ pub fn note(spot: Option<Spot>, text: &'static str, next_step: &'static str) {
     }
 }
 
-/// If the process is being recorded, tells the profiler that its graph may depend on the worker count.
+/// If the process is being recorded, tells the profiler a fact. Of several values, the largest counts.
 #[inline]
-pub fn note_count_asked() {
+pub fn tell(label: &'static str, value: usize) {
     if is_recorded() {
-        note(None, COUNT_ASKED, "Allow two runs or more, which find out.");
+        let facts = &mut shared().facts;
+        let known = facts.entry(label).or_default();
+        *known = value.max(*known);
     }
 }
 

@@ -112,8 +112,7 @@ pub fn execute(mut args: Args) -> anyhow::Result<ExitCode> {
     args.output.out = Some(folder.clone());
     let recorded = record(&plan, &folder);
     if !is_named {
-        // Only an empty folder can be removed.
-        _ = std::fs::remove_dir(&folder);
+        folder::release_if_empty(&folder);
     }
     let Some(profile) = recorded? else {
         return Ok(ExitCode::FAILURE);

@@ -1,7 +1,8 @@
 //! Where a new study goes.
 
+use std::fs;
+use std::io::ErrorKind::{AlreadyExists, NotFound};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use workspan_formats::store::{Error, Plan, Store};
 
@@ -25,15 +26,20 @@ fn unused(name: &str) -> PathBuf {
 
 /// Makes an unused folder, so that a workspan which starts at the same moment gets another.
 pub fn claim(name: &str) -> Result<PathBuf, Error> {
-    fs::create_dir_all(RESULTS).map_err(Error::writing(RESULTS.as_ref()))?;
     loop {
+        fs::create_dir_all(RESULTS).map_err(Error::writing(RESULTS.as_ref()))?;
         let folder = unused(name);
         match fs::create_dir(&folder) {
             Ok(()) => return Ok(folder),
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            Err(error) if matches!(error.kind(), AlreadyExists | NotFound) => {}
             Err(error) => return Err(Error::writing(&folder)(error)),
         }
     }
+}
+
+/// Undoes [`claim`], if nothing has been saved.
+pub fn release_if_empty(folder: &Path) {
+    _ = fs::remove_dir(folder).and_then(|()| fs::remove_dir(RESULTS));
 }
 
 /// Where [`create`] would put the study.
