@@ -11,7 +11,7 @@ use workspan_formats::store::RunRecord;
 use workspan_launch::{Ending, Execution, Invocation, process};
 use workspan_model::{Seconds, Workers};
 use workspan_trace::file;
-use workspan_trace::process::{CEILING, PROFILE, REFUSAL, STARTED, STRANDS, TIME_INTO};
+use workspan_trace::process::{CEILING, PROFILE, REFUSAL, STARTED, STRANDS, TIME_INTO, WORKERS};
 use workspan_trace::repeats::{LongStrands, Run};
 
 use crate::Error;
@@ -158,7 +158,7 @@ fn execute(
     let mut invocation = invocation.clone();
     invocation.variables.extend([
         (mode.into(), std::path::absolute(folder)?.into()),
-        ("WORKSPAN_WORKERS".into(), workers.to_string().into()),
+        (WORKERS.into(), workers.to_string().into()),
     ]);
     let execution = process::execute(&invocation)?;
     check("the program", &execution)?;

@@ -11,7 +11,6 @@ use crate::scheduler::worker::Worker;
 use crate::scheduler::{Scheduler, Settings, local};
 use crate::{Mode, Parallel, profile};
 
-const WORKERS_VARIABLE: &str = "WORKSPAN_WORKERS";
 /// That of a main thread on Linux, since the same job may run on either.
 const DEFAULT_STACK_SIZE: usize = 8 << 20;
 
@@ -318,8 +317,8 @@ fn parse_workers(place: &'static str, value: &str) -> Result<usize, PoolError> {
 }
 
 fn default_workers() -> Result<usize, PoolError> {
-    match std::env::var_os(WORKERS_VARIABLE).filter(|value| !value.is_empty()) {
-        Some(value) => parse_workers(WORKERS_VARIABLE, &value.to_string_lossy()),
+    match std::env::var_os(process::WORKERS).filter(|value| !value.is_empty()) {
+        Some(value) => parse_workers(process::WORKERS, &value.to_string_lossy()),
         None => Ok(std::thread::available_parallelism().map_or(1, usize::from)),
     }
 }

@@ -9,7 +9,7 @@ use std::{env, fs, io};
 use workspan_dag::folded::{Caveat, Profile, Timing};
 
 use super::{
-    CEILING, PROFILE, RECORD_INTO, RECORDED, REFUSAL, STARTED, STRANDS, TIME_INTO, shared,
+    CEILING, PROFILE, RECORD_INTO, RECORDED, REFUSAL, STARTED, STRANDS, TIME_INTO, WORKERS, shared,
 };
 use crate::recorder::{CALIBRATION, Recorder};
 use crate::repeats::{LongStrands, Run};
@@ -78,7 +78,7 @@ extern "C" fn end() {
     // There is no one to tell of a failed write. The profiler reports the missing file.
     let _ = if !super::is_recorded() {
         session.save_profile(&Profile {
-            timings: vec![session.timing()],
+            timings: vec![session.timing_of_all_threads()],
             ..Profile::default()
         })
     } else {
@@ -167,16 +167,26 @@ impl Session {
     /// The profiler knows the worker count, and fills it in.
     fn timing(&self) -> Timing {
         let (time, waited) = moment(&self.run_queue);
-        let wall = (time - self.start.0).as_secs_f64();
-        // rayon's main thread sleeps while others work, so all count, less what they overlap.
-        let others = RunQueue::of_other_threads().filter_map(|thread| thread.waited());
-        let waited = (waited - self.start.1).max(0.0) + others.sum::<f64>();
-        let awake_at_once = (CpuTime::now().own - self.cpu.own + waited) / wall;
         Timing {
             workers: 1,
-            wall,
-            preempted: waited / awake_at_once.max(1.0),
+            wall: (time - self.start.0).as_secs_f64(),
+            preempted: (waited - self.start.1).max(0.0),
         }
+    }
+
+    /// The same with the waits of all threads, since rayon's main thread sleeps while others work.
+    fn timing_of_all_threads(&self) -> Timing {
+        let (main, cpu) = (self.timing(), CpuTime::now().own - self.cpu.own);
+        let others = RunQueue::of_other_threads().filter_map(|thread| thread.waited());
+        let waited = main.preempted + others.sum::<f64>();
+        let awake_at_once = ((cpu + waited) / main.wall).max(1.0);
+        // A lone worker lost no time while any thread ran, as when it waited behind the main one.
+        let most = match env::var_os(WORKERS).is_some_and(|count| count == "1") {
+            true => main.preempted.max(main.wall - cpu),
+            false => main.wall,
+        };
+        let preempted = most.min(waited / awake_at_once);
+        Timing { preempted, ..main }
     }
 
     fn unseen_work(&self, timing: Timing, cpu: &CpuTime) -> impl Iterator<Item = Caveat> {

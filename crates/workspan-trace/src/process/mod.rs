@@ -26,6 +26,8 @@ use crate::sites::Caller;
 pub const RECORD_INTO: &str = "WORKSPAN_RECORD_INTO";
 /// The variable that names the folder for a run that is only timed.
 pub const TIME_INTO: &str = "WORKSPAN_TIME_INTO";
+/// The variable with the worker count of a run.
+pub const WORKERS: &str = "WORKSPAN_WORKERS";
 /// The file in the folder with the ceiling for a recorded run, if it has one.
 pub const CEILING: &str = "ceiling";
 /// See the table above.
