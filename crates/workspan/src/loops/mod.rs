@@ -17,13 +17,15 @@ use crate::{Mode, Parallel, Serial, pool};
 pub use items::{IntoItems, Items, chunks, chunks_mut, enumerate, zip};
 
 const PIECES_A_WORKER: usize = 8;
+/// A block is serial, so costly neighbours in a longer one could hold up the whole loop.
+const BLOCKS_A_PIECE: usize = 16;
 /// Long enough to hide the look at the deque behind the cheapest items.
 const LONGEST_BLOCK: usize = 8192;
 /// A piece that has run for less is not split: cheap items would be traded down to the last one.
 const WORTH_SHARING: Duration = Duration::from_micros(10);
 
 /// Calls `body` on each item, in parallel. Its work is O(n), and its span O(log n) plus one block.
-/// A block is serial, and has up to 8,192 items but at most an eighth of a worker's share.
+/// A block is serial, and has up to 8,192 items but at most 1/128 of a worker's share.
 /// Where a few neighbours take most of the time, use [`map_reduce`](crate::reduce::map_reduce).
 ///
 /// It takes a range, a slice, an array or a vector, or what [`chunks`], [`chunks_mut`], [`zip`] and
@@ -76,7 +78,7 @@ impl<F: Sync> Loop<'_, F> {
     {
         let rest = match items.count() {
             count if count > self.longest_piece || costly && count > 1 => Some((items, costly)),
-            count if count > 2 && self.adaptive => run_until_robbed(items, self.body),
+            count if count > 2 && self.adaptive => self.run_until_robbed(items),
             _ => return run(items, self.body),
         };
         if let Some((rest, costly)) = rest {
@@ -89,27 +91,34 @@ impl<F: Sync> Loop<'_, F> {
             );
         }
     }
-}
 
-/// Runs a piece in blocks. Returns what is left of it, if that should be shared, and whether the
-/// average item so far was worth sharing by itself.
-fn run_until_robbed<I: Items>(mut items: I, body: &impl Fn(I::Item)) -> Option<(I, bool)> {
-    let (start, mut done) = (Instant::now(), 0);
-    loop {
-        // Blocks of 1, 1, 2, 4, … keep the piece's alignment.
-        let block = done.clamp(1, LONGEST_BLOCK);
-        if items.count() <= block {
-            run(items, body);
-            return None;
-        }
-        let (first, rest) = items.split_at(block);
-        run(first, body);
-        (items, done) = (rest, done + block);
-        if is_robbed()
-            && let elapsed = start.elapsed()
-            && elapsed > WORTH_SHARING
-        {
-            return Some((items, elapsed.div_duration_f64(WORTH_SHARING) > done as f64));
+    /// Runs a piece in blocks. Returns what is left of it, if that should be shared, and whether the
+    /// average item so far was worth sharing by itself.
+    fn run_until_robbed<I: Items>(&self, mut items: I) -> Option<(I, bool)>
+    where
+        F: Fn(I::Item),
+    {
+        let longest_block = 1
+            << (self.longest_piece / BLOCKS_A_PIECE)
+                .clamp(1, LONGEST_BLOCK)
+                .ilog2();
+        let (start, mut done) = (Instant::now(), 0);
+        loop {
+            // Blocks of 1, 1, 2, 4, … keep the piece's alignment.
+            let block = done.clamp(1, longest_block);
+            if items.count() <= block {
+                run(items, self.body);
+                return None;
+            }
+            let (first, rest) = items.split_at(block);
+            run(first, self.body);
+            (items, done) = (rest, done + block);
+            if is_robbed()
+                && let elapsed = start.elapsed()
+                && elapsed > WORTH_SHARING
+            {
+                return Some((items, elapsed.div_duration_f64(WORTH_SHARING) > done as f64));
+            }
         }
     }
 }
