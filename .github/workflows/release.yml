@@ -27,7 +27,7 @@ jobs:
           docker run --rm --volume "$PWD:/source" --workdir /source almalinux:8 bash -euo pipefail -c '
             dnf install -y -q gcc
             curl --proto =https --tlsv1.2 -sSf https://sh.rustup.rs |
-              sh -s -- -y --profile minimal --default-toolchain 1.95
+              sh -s -- -y --profile minimal --default-toolchain 1.100
             CARGO_PROFILE_RELEASE_STRIP=symbols ~/.cargo/bin/cargo build --release --locked -p workspan-cli'
 
       - name: Check the tag against the version
@@ -36,8 +36,8 @@ jobs:
 
       - name: Package
         run: |
-          rustup toolchain install 1.95 --profile minimal
-          RUSTUP_TOOLCHAIN=1.95 .github/scripts/package target/release "$TARGET" dist
+          rustup toolchain install 1.100 --profile minimal
+          RUSTUP_TOOLCHAIN=1.100 .github/scripts/package target/release "$TARGET" dist
 
       - name: Try the archive
         working-directory: ${{ runner.temp }}

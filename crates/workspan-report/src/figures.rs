@@ -3,11 +3,11 @@
 //! The font is built in, as a cluster's nodes often have none. A PDF holds its letters as outlines,
 //! so it looks the same everywhere and passes the checks of publishers for embedded fonts.
 
-use std::sync::Arc;
-
 use resvg::tiny_skia::{Pixmap, Transform};
-use resvg::usvg::fontdb::Source;
-use resvg::usvg::{FontResolver, Options, Tree, WriteOptions};
+use resvg::usvg::fontdb::{Database, Source};
+use resvg::usvg::{
+    Font, FontData, FontKey, FontResolver, FontdbResolver, Options, Resolvers, Tree, WriteOptions,
+};
 
 /// The pixels of an inch in SVG.
 const SVG_DPI: f32 = 96.0;
@@ -29,33 +29,62 @@ impl ConversionError {
 
 /// The figure in each further format, beside that format's file extension.
 pub fn convert(svg: &str) -> Result<[(&'static str, Vec<u8>); 2], ConversionError> {
-    let tree = Tree::from_str(svg, &options()).map_err(ConversionError::new)?;
+    let tree = parse(svg, &Fonts::new())?;
     Ok([("pdf", pdf(&tree)?), ("png", png(&tree)?)])
 }
 
-fn options() -> Options<'static> {
-    let mut options = Options::default();
-    // The condensed face is as wide as Helvetica, which the figures leave room for.
-    let font = Arc::new(dejavu::sans_condensed::regular());
-    options.fontdb_mut().load_font_source(Source::Binary(font));
-    let search = FontResolver::default_fallback_selector();
-    options.font_resolver = FontResolver {
-        select_font: Box::new(|_, fonts| fonts.faces().next().map(|face| face.id)),
-        // Listing the machine's fonts is slow, so that waits for a letter that needs them.
-        select_fallback: Box::new(move |letter, tried, fonts| {
-            if fonts.len() == 1 {
-                Arc::make_mut(fonts).load_system_fonts();
-            }
-            search(letter, tried, fonts)
-        }),
+fn parse(svg: &str, font: &Fonts) -> Result<Tree, ConversionError> {
+    let resolvers = Resolvers {
+        font,
+        ..Resolvers::default()
     };
-    options
+    Tree::from_str(svg, &Options::default(), &resolvers).map_err(ConversionError::new)
+}
+
+/// Our own font, then the machine's. Listing those is slow, so it waits for a letter that needs them.
+struct Fonts(FontdbResolver);
+
+impl Fonts {
+    /// Ours is the first in the list.
+    const OWN: FontKey = FontKey(0);
+
+    fn new() -> Self {
+        Self(FontdbResolver::new(|| {
+            let mut fonts = Database::new();
+            fonts.load_font_source(Source::Binary(Self::own().data));
+            fonts.load_system_fonts();
+            fonts
+        }))
+    }
+
+    /// The condensed face is as wide as Helvetica, which the figures leave room for.
+    fn own() -> FontData {
+        FontData::new(dejavu::sans_condensed::regular(), 0)
+    }
+}
+
+impl FontResolver for Fonts {
+    fn select_font(&self, _: &Font) -> Option<FontKey> {
+        Some(Self::OWN)
+    }
+
+    fn select_fallback(&self, letter: char, font: &Font, tried: &[FontKey]) -> Option<FontKey> {
+        self.0.select_fallback(letter, font, tried)
+    }
+
+    fn load(&self, key: FontKey) -> Option<FontData> {
+        match key {
+            Self::OWN => Some(Self::own()),
+            _ => self.0.load(key),
+        }
+    }
 }
 
 fn pdf(tree: &Tree) -> Result<Vec<u8>, ConversionError> {
     // Writing turns text into outlines. To embed text, svg2pdf would compile a second font stack.
     let outlined = tree.to_string(&WriteOptions::default());
-    let tree = Tree::from_str(&outlined, &Options::default()).map_err(ConversionError::new)?;
+    let tree = svg2pdf::usvg::Tree::from_str(&outlined, &Default::default());
+    let tree = tree.map_err(ConversionError::new)?;
     let page = svg2pdf::PageOptions { dpi: SVG_DPI };
     svg2pdf::to_pdf(&tree, svg2pdf::ConversionOptions::default(), page)
         .map_err(ConversionError::new)
@@ -102,9 +131,16 @@ mod tests {
     fn our_own_symbols_need_no_font_of_the_machine() {
         let svg =
             r#"<svg xmlns="http://www.w3.org/2000/svg"><text>µs × ∞ α √p² – … ≥ T₁ →</text></svg>"#;
-        let mut options = options();
-        options.font_resolver.select_fallback = Box::new(|letter, _, _| panic!("no `{letter}`"));
-        assert!(Tree::from_str(svg, &options).unwrap().root().has_children());
+        let fonts = Fonts(FontdbResolver::new(|| -> Database {
+            panic!("a symbol is missing")
+        }));
+        assert!(parse(svg, &fonts).unwrap().root().has_children());
+    }
+
+    #[test]
+    fn our_font_is_first_among_the_machines() {
+        let first = Fonts::new().0.load(Fonts::OWN).unwrap();
+        assert!(first.as_bytes() == Fonts::own().as_bytes());
     }
 
     #[test]

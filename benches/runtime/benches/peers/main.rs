@@ -2,7 +2,6 @@
 //!
 //! Words on the command line choose cases. `PEERS=rayon,chili` leaves the other peers out.
 
-#[cfg(feature = "forte")]
 mod forte;
 mod greedy;
 mod lace;
@@ -30,10 +29,7 @@ const COLUMNS: [(&str, Sampler); 7] = [
     ("workspan", sample::<Ours<Parallel>>),
     ("rayon", sample::<Rayon>),
     ("chili", sample::<Chili>),
-    #[cfg(feature = "forte")]
     ("forte", sample::<forte::Forte>),
-    #[cfg(not(feature = "forte"))]
-    ("forte", |_, _, _| None),
     ("lace-ws", sample::<lace_ws::Lace>),
     ("oneTBB", tbb::sample),
 ];
