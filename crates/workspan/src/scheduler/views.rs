@@ -6,18 +6,24 @@
 //! views. The scope's sync closes its gaps, and neighbouring views of one reducer are combined.
 
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::mem::ManuallyDrop;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::local::Finally;
 use super::sync::thread_local;
 
 // It has no destructor, or a wait in another thread-local's destructor would unwind past its thief.
-thread_local!(static CURRENT: ManuallyDrop<RefCell<Views>> = ManuallyDrop::default());
+#[cfg(not(loom))]
+thread_local!(static CURRENT: ManuallyDrop<Cell<Views>> = const { ManuallyDrop::new(Cell::new(Views(None))) });
+#[cfg(loom)]
+thread_local!(static CURRENT: ManuallyDrop<Cell<Views>> = ManuallyDrop::default());
 
 #[derive(Default)]
-pub(crate) struct Views(Vec<Piece>);
+#[expect(
+    clippy::box_collection,
+    reason = "every update moves it out and back, so it is one word"
+)]
+pub(crate) struct Views(Option<Box<Vec<Piece>>>);
 
 enum Piece {
     View(Key, Box<dyn AnyView>),
@@ -55,7 +61,7 @@ impl Gap {
     /// Leaves a gap after this thread's views.
     pub(crate) fn leave() -> Self {
         let gap = Self::default();
-        edit(|views| views.0.push(Piece::Gap(gap.clone())));
+        edit(|views| views.pieces().push(Piece::Gap(gap.clone())));
         gap
     }
 
@@ -70,17 +76,42 @@ impl Gap {
 }
 
 impl Views {
+    #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.len() == 0
+    }
+
+    #[inline]
+    fn len(&self) -> usize {
+        self.0.as_ref().map_or(0, |pieces| pieces.len())
+    }
+
+    fn pieces(&mut self) -> &mut Vec<Piece> {
+        self.0.get_or_insert_default()
+    }
+
+    fn into_pieces(self) -> Vec<Piece> {
+        self.0.map(|pieces| *pieces).unwrap_or_default()
+    }
+
+    #[cold]
+    fn begin(&mut self, key: Key, view: impl AnyView) -> &mut dyn AnyView {
+        self.pieces().push(Piece::View(key, Box::new(view)));
+        self.last(key).expect("the view just pushed")
     }
 
     /// The view of `key` that no gap follows.
     #[inline]
     fn last(&mut self, key: Key) -> Option<&mut dyn AnyView> {
-        let views = self.0.iter_mut().rev().map_while(|piece| match piece {
-            Piece::View(key, view) => Some((*key, view)),
-            Piece::Gap(_) => None,
-        });
+        let views = self
+            .0
+            .as_mut()?
+            .iter_mut()
+            .rev()
+            .map_while(|piece| match piece {
+                Piece::View(key, view) => Some((*key, view)),
+                Piece::Gap(_) => None,
+            });
         { views }.find_map(|(other, view)| (other == key).then_some(&mut **view))
     }
 
@@ -93,11 +124,11 @@ impl Views {
                 None => _ = stack.pop(),
                 Some(Piece::View(key, view)) => match self.last(key) {
                     Some(earlier) => earlier.absorb(view),
-                    None => self.0.push(Piece::View(key, view)),
+                    None => self.pieces().push(Piece::View(key, view)),
                 },
                 Some(Piece::Gap(gap)) => match gap.replace(None) {
-                    Some(views) => stack.push(views.0.into_iter()),
-                    None => self.0.push(Piece::Gap(gap)),
+                    Some(views) => stack.push(views.into_pieces().into_iter()),
+                    None => self.pieces().push(Piece::Gap(gap)),
                 },
             }
         }
@@ -112,9 +143,14 @@ fn replace(views: Views) -> Views {
 /// Lends this thread's views to `action`. That runs the user's code, which may make more.
 #[inline]
 fn edit<R>(action: impl FnOnce(&mut Views) -> R) -> R {
-    let views = RefCell::new(replace(Views::default()));
-    let _restore = Finally(|| append(replace(views.take())));
-    action(&mut views.borrow_mut())
+    struct Lent(Views);
+    impl Drop for Lent {
+        #[inline]
+        fn drop(&mut self) {
+            append(replace(std::mem::take(&mut self.0)));
+        }
+    }
+    action(&mut Lent(replace(Views::default())).0)
 }
 
 /// Runs `action`, which must not unwind, with views of its own, and returns those too.
@@ -127,21 +163,26 @@ pub(crate) fn apart<R>(action: impl FnOnce() -> R) -> (R, Views) {
 pub(crate) fn append(later: Views) {
     #[cold]
     fn append_some(later: Views) {
-        edit(|views| views.extend(later.0));
+        edit(|views| views.extend(later.into_pieces()));
     }
-    if !later.is_empty() {
+    if later.0.is_some() {
         append_some(later);
     }
 }
 
 /// How many pieces this thread has. Those before a mark never move while it is in use.
 pub(crate) fn mark() -> usize {
-    CURRENT.with(|current| current.borrow().0.len())
+    edit(|views| views.len())
 }
 
 /// Closes the gaps since `mark` whose tasks have ended.
 pub(crate) fn close_gaps(mark: usize) {
-    append(edit(|views| Views(views.0.split_off(mark))));
+    edit(|views| {
+        if views.len() > mark {
+            let later = views.pieces().split_off(mark);
+            views.extend(later);
+        }
+    });
 }
 
 /// Calls `action` on the current view of `key`, which `create` makes if there is none.
@@ -154,10 +195,7 @@ pub(crate) fn update<T: Send + 'static, R>(
     edit(|views| {
         let view = match views.last(key) {
             Some(view) => view,
-            None => {
-                views.0.push(Piece::View(key, Box::new(create())));
-                views.last(key).expect("the view just pushed")
-            }
+            None => views.begin(key, create()),
         };
         let view: Option<&mut View<T>> = (view as &mut dyn Any).downcast_mut();
         action(&mut view.expect("one type a key").value)
@@ -168,7 +206,7 @@ pub(crate) fn update<T: Send + 'static, R>(
 pub(crate) fn remove<T: 'static>(key: Key, mark: usize) -> Vec<T> {
     let is_wanted = |piece: &mut Piece| matches!(piece, Piece::View(other, _) if *other == key);
     edit(|views| {
-        let values = (views.0.extract_if(mark.., is_wanted))
+        let values = (views.pieces().extract_if(mark.., is_wanted))
             .filter_map(|piece| match piece {
                 Piece::View(_, view) => Some(into_value(view)),
                 Piece::Gap(_) => None,
