@@ -49,7 +49,7 @@ impl<'a> Runs<'a> {
     pub fn new(cargo: &'a Swapped, invocation: &Invocation, rounds: u32) -> Self {
         let mut invocation = invocation.clone();
         invocation.words = cargo.words();
-        (invocation.variables).push((SOURCES.into(), cargo.shadow_root.clone().into()));
+        (invocation.variables).push((SOURCES.into(), cargo.root.clone().into()));
         Self {
             cargo,
             invocation,
@@ -74,7 +74,6 @@ impl rounds::Runs for Runs<'_> {
 
     fn time(&mut self, workers: Workers) -> Result<Timing, Error> {
         let timing = run::time(&self.on(workers), workers, None)?;
-        self.cargo.bring_back()?;
         self.real.get_or_insert(timing);
         Ok(timing)
     }
@@ -100,7 +99,6 @@ impl rounds::Runs for Runs<'_> {
             }
             outcome => outcome?,
         };
-        self.cargo.bring_back()?;
         self.own_pool = (recorded.fact(fact::POOL_SIZE)).filter(|_| recorded.has(fact::OWN_POOL));
         self.obeys &= self.own_pool.is_none();
         self.program = recorded.program;

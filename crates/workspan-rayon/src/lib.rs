@@ -36,6 +36,8 @@ pub use spawn::{spawn, spawn_fifo};
 pub mod profiling {
     /// The variable that names the folder of the user's sources.
     pub const SOURCES: &str = "WORKSPAN_SOURCES";
+    /// The file that cargo leaves in a folder of sources that are not the user's.
+    pub const FETCHED: &str = ".cargo-ok";
     /// The variable with the seconds for which a recording may make no progress.
     pub const PATIENCE: &str = "WORKSPAN_PATIENCE";
     /// The variable that has a recording run each detached task inside its `spawn`.

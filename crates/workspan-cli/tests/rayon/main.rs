@@ -233,15 +233,6 @@ fn a_loop_is_not_split_by_steals_that_no_thief_has_time_for() {
 
 #[test]
 #[ignore = "needs crates.io"]
-fn a_new_file_at_the_top_of_the_workspace_arrives_there() {
-    let made = APP.with_file_name("made");
-    _ = fs::remove_file(&made);
-    succeeded(run(SUBCOMMAND, &APP, "workspan run -- write"));
-    assert_eq!(fs::read_to_string(made).unwrap(), "x");
-}
-
-#[test]
-#[ignore = "needs crates.io"]
 fn the_users_own_runner_does_not_add_a_run() {
     let version = succeeded(run(env!("CARGO"), &APP, "-vV"));
     let host = version.lines().find_map(|it| it.strip_prefix("host: "));

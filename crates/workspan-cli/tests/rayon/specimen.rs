@@ -103,7 +103,6 @@ fn main() {
             _ = receiver.recv();
         }
         "tail" => (0..1024).into_par_iter().for_each(nap_if_last), // tail
-        "write" => std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/../made"), "x").unwrap(),
         "count" => {
             let runs = std::fs::read_to_string("runs").unwrap_or_default();
             rayon::join(|| std::fs::write("runs", runs + "x").unwrap(), || ());

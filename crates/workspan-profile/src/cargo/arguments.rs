@@ -47,7 +47,8 @@ impl Arguments {
         Some(Self {
             cargo: words[..at].to_vec(),
             subcommand,
-            manifest: take(&mut options, "--manifest-path").map(PathBuf::from),
+            manifest: (take(&mut options, "--manifest-path").or_else(|| take(&mut options, "-m")))
+                .map(PathBuf::from),
             target_folder: take(&mut options, "--target-dir").map(PathBuf::from),
             options,
             rest: words[end..].to_vec(),
@@ -136,6 +137,11 @@ mod tests {
         assert_eq!(parsed.profile(), "release");
         let words = parsed.with(&["-q".into()]).join(" ".as_ref());
         assert_eq!(words, "cargo +beta --config a=1 run -q -r -- --profile x");
+    }
+
+    #[test]
+    fn the_manifest_has_a_short_option() {
+        assert_eq!(parse("cargo run -m m").unwrap().manifest, Some("m".into()));
     }
 
     #[test]

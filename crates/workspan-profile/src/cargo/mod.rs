@@ -1,9 +1,9 @@
 //! A cargo command with the stand-in for rayon-core swapped in, and none of the user's files changed.
 
 mod arguments;
-mod shadow;
+mod cache;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, BufRead, BufReader, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
@@ -12,7 +12,10 @@ use serde_json::Value;
 use workspan_launch::process::signals;
 
 pub use arguments::Arguments;
-use shadow::Shadow;
+use cache::LockCopy;
+
+/// The first 1.x that builds the stand-in. One before 1.97 would also write to the user's lock file.
+const OLDEST_CARGO: u32 = 100;
 
 /// Why the stand-in cannot be swapped in.
 #[derive(Debug, thiserror::Error)]
@@ -23,6 +26,12 @@ pub enum Error {
     /// Cargo failed, and has said why.
     #[error("`cargo {0}` failed")]
     Failed(&'static str),
+    /// The toolchain in force is too old.
+    #[error(
+        "the stand-in needs Rust 1.{OLDEST_CARGO} or later, and this folder's toolchain has cargo \
+         {0}; choose a newer one, as with `RUSTUP_TOOLCHAIN=stable`"
+    )]
+    TooOld(String),
     /// Nothing in the workspace needs rayon-core.
     #[error(
         "nothing in {} depends on rayon or rayon-core, so there is nothing to swap; use cargo \
@@ -44,32 +53,37 @@ pub enum Error {
 #[derive(Debug, Clone)]
 pub struct Swapped {
     arguments: Arguments,
-    /// The options that point cargo at the shadow and the stand-in.
+    /// The options that point cargo at the stand-in, and away from the user's files.
     added: Vec<OsString>,
     /// The root of the workspace.
     pub(crate) root: PathBuf,
-    /// The same, as the compiler sees it.
-    pub(crate) shadow_root: PathBuf,
+    /// The platform that cargo runs on.
+    host: String,
 }
 
 impl Swapped {
     /// Prepares the build, and makes sure that the only rayon-core in it is the stand-in.
     pub fn new(arguments: Arguments) -> Result<Self, Error> {
-        let own = arguments.manifest.iter();
-        let own = Vec::from_iter(own.flat_map(|it| ["--manifest-path".into(), it.into()]));
         let ask = |subcommand, options: &[&str], added: &[OsString]| {
             let mut command = command(&arguments.sibling(subcommand));
             output(subcommand, command.args(added).args(options))
         };
-        let metadata = |added: &[OsString]| {
-            ask("metadata", &["--no-deps", "--format-version=1"], added).map(|text| json(&text))
-        };
-        let manifest = path(&json(&ask("locate-project", &[], &own)?)["root"]);
-        let workspace = metadata(&own)?;
+        let host = checked_host(&ask("version", &["--verbose"], &[])?)?;
+        let manifest = arguments.manifest.iter();
+        let mut added =
+            Vec::from_iter(manifest.flat_map(|it| ["--manifest-path".into(), it.into()]));
+        let workspace = json(&ask(
+            "metadata",
+            &["--no-deps", "--format-version=1"],
+            &added,
+        )?);
         let root = path(&workspace["workspace_root"]);
-        let shadow = Shadow::of(&root)?;
-        let mut added = vec!["--manifest-path".into(), shadow.path(&manifest).into()];
-        added.extend(settings(patches(&shadow::stand_in()?, &metadata(&added)?)));
+        let lock = LockCopy::of(&root)?;
+        added.extend(settings([format!(
+            "resolver.lockfile-path={}",
+            quoted(&lock.path)
+        )]));
+        added.extend(settings(patches(&cache::stand_in()?, &workspace)));
 
         ask("update", &["--quiet", "--workspace"], &added)?;
         let chosen = || {
@@ -94,23 +108,17 @@ impl Swapped {
         Ok(Self {
             arguments,
             added,
-            shadow_root: shadow.path(&root),
             root,
+            host,
         })
     }
 
     /// Runs the command in the current folder.
     pub fn run(&self) -> Result<ExitStatus, Error> {
         let cargo = command(&self.words()).spawn();
-        let status = cargo
+        cargo
             .and_then(signals::wait_in_place_of)
-            .map_err(Error::Start)?;
-        self.bring_back().map(|()| status)
-    }
-
-    /// Moves what the command wrote at the top of the shadow to the workspace.
-    pub(crate) fn bring_back(&self) -> Result<(), Error> {
-        Ok(shadow::bring_back(&self.shadow_root, &self.root)?)
+            .map_err(Error::Start)
     }
 
     pub(crate) fn words(&self) -> Vec<OsString> {
@@ -131,7 +139,7 @@ impl Swapped {
         added.push("--message-format=json-render-diagnostics".into());
         match self.arguments.subcommand {
             // Only `cargo run` knows which program it means.
-            "run" => added.extend(settings(self.idle_runners()?)),
+            "run" => added.extend(settings(self.idle_runners())),
             "build" => {}
             _ => added.push("--no-run".into()),
         }
@@ -156,28 +164,29 @@ impl Swapped {
     }
 
     /// The settings with which `cargo run` runs nothing. The user's runner for a triple beats a `cfg`.
-    fn idle_runners(&self) -> Result<Vec<String>, Error> {
-        let version = output(
-            "version",
-            command(&self.arguments.sibling("version")).arg("-v"),
-        )?;
-        let host = version.lines().find_map(|line| line.strip_prefix("host: "));
-        let chosen = self.arguments.target();
-        let targets = [Some("cfg(all())"), host, chosen.as_deref()]
-            .into_iter()
-            .flatten();
-        Ok(targets
-            .map(|it| format!("target.'{it}'.runner='true'"))
-            .collect())
+    fn idle_runners(&self) -> impl Iterator<Item = String> {
+        let targets = ["cfg(all())".into(), self.host.clone()].into_iter();
+        (targets.chain(self.arguments.target())).map(|it| format!("target.'{it}'.runner='true'"))
+    }
+}
+
+/// The host in what `cargo version --verbose` prints, if that cargo is new enough.
+fn checked_host(version: &str) -> Result<String, Error> {
+    let field = |name| {
+        let value = version.lines().find_map(|line| line.strip_prefix(name));
+        value.unwrap_or_default().to_owned()
+    };
+    let release = field("release: ");
+    match release.split('.').nth(1).map(str::parse) {
+        Some(Ok(OLDEST_CARGO..)) => Ok(field("host: ")),
+        _ => Err(Error::TooOld(release)),
     }
 }
 
 /// The settings that put in the stand-in, and make it share the program's `workspan`, if any.
 fn patches(stand_in: &Path, workspace: &Value) -> Vec<String> {
     let patch = |source: &str, name: &str, folder: &Path| {
-        // A JSON string is a TOML string too.
-        let [source, folder] = [source.into(), folder.to_string_lossy()].map(Value::from);
-        format!("patch.{source}.{name}.path={folder}")
+        format!("patch.{}.{name}.path={}", quoted(source), quoted(folder))
     };
     let members = workspace["packages"].as_array().into_iter().flatten();
     let needs = members.flat_map(|member| member["dependencies"].as_array().into_iter().flatten());
@@ -199,6 +208,11 @@ fn patches(stand_in: &Path, workspace: &Value) -> Vec<String> {
         &stand_in.join("rayon-core"),
     ));
     patches
+}
+
+/// A JSON string is a TOML string too.
+fn quoted(text: impl AsRef<OsStr>) -> Value {
+    text.as_ref().to_string_lossy().into()
 }
 
 fn is_stand_in(package_id: &str) -> bool {
@@ -227,4 +241,16 @@ fn json(text: &str) -> Value {
 
 fn path(value: &Value) -> PathBuf {
     value.as_str().unwrap_or_default().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cargo_that_would_write_to_the_users_lock_is_refused() {
+        let host = |release| checked_host(&format!("cargo\nrelease: {release}\nhost: here\n"));
+        assert!(matches!(host("1.95.0"), Err(Error::TooOld(it)) if it == "1.95.0"));
+        assert_eq!(host("1.101.0-nightly").unwrap(), "here");
+    }
 }

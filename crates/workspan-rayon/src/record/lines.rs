@@ -10,7 +10,7 @@ use std::sync::{LazyLock, Mutex};
 use workspan::host::trace::Line;
 
 use crate::lock;
-use crate::profiling::SOURCES;
+use crate::profiling::{FETCHED, SOURCES};
 
 /// The folder of the user's workspace, if the profiler has named it.
 pub(super) static ROOT: LazyLock<Option<PathBuf>> =
@@ -49,9 +49,21 @@ fn first_line_under(root: &Path, backtrace: &str) -> Option<Line> {
         let (path, numbers) = place.rsplit_once(".rs:")?;
         let file = Path::new(path).strip_prefix(root).ok()?;
         let number = numbers.split(':').next()?.parse().ok()?;
-        let file = format!("{}.rs", file.display());
-        (number > 0).then_some(Line { file, number })
+        (number > 0 && !is_a_dependency(root, file)).then(|| {
+            let file = format!("{}.rs", file.display());
+            Line { file, number }
+        })
     })
+}
+
+/// A workspace may hold its vendored crates, cargo's home or the stand-in itself.
+fn is_a_dependency(root: &Path, file: &Path) -> bool {
+    let is_marked = |folder: &Path| {
+        [FETCHED, ".cargo-checksum.json"]
+            .iter()
+            .any(|mark| root.join(folder).join(mark).exists())
+    };
+    (file.ancestors().filter(|folder| !folder.is_empty())).any(is_marked)
 }
 
 #[cfg(all(unix, target_pointer_width = "64"))]
@@ -117,6 +129,19 @@ mod tests {
         let file = "src/record/lines.rs".to_owned();
         let expected = text.contains(&file).then_some(Line { file, number });
         assert_eq!(first_line_under(root, &text), expected);
+    }
+
+    #[test]
+    fn a_vendored_crate_is_not_the_users() {
+        let root = tempfile::tempdir().unwrap();
+        let root = root.path();
+        std::fs::create_dir_all(root.join("vendor/rayon")).unwrap();
+        std::fs::write(root.join("vendor/rayon/.cargo-checksum.json"), "").unwrap();
+        let text = format!(
+            "at {0}/vendor/rayon/src/a.rs:9:1\nat {0}/b.rs:7:2",
+            root.display()
+        );
+        assert_eq!(first_line_under(root, &text).unwrap().file, "b.rs");
     }
 
     #[test]

@@ -1,0 +1,70 @@
+//! The files that a build with the stand-in needs, all in the user's cache folder.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use workspan_rayon::profiling::FETCHED;
+
+/// The stand-in and the crates under it: each file's path and contents.
+const SOURCES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/stand-in.rs"));
+
+const LOCK: &str = "Cargo.lock";
+
+/// A folder in the cache, named after `key`.
+fn cached(kind: &str, key: impl Hash) -> io::Result<PathBuf> {
+    let chosen = env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
+    let cache = (chosen.filter(|path| path.is_absolute()))
+        .or_else(|| Some(env::home_dir()?.join(".cache")))
+        .ok_or_else(|| io::Error::other("there is no home folder"))?
+        .join("workspan");
+    fs::create_dir_all(&cache)?;
+    let mut hasher = DefaultHasher::new();
+    key.hash(&mut hasher);
+    Ok((cache.canonicalize()?).join(format!("{kind}-{:016x}", hasher.finish())))
+}
+
+/// The folder of the stand-in's crates. It is written once, so that they are compiled once.
+pub fn stand_in() -> io::Result<PathBuf> {
+    let folder = cached("stand-in", SOURCES)?;
+    if !folder.exists() {
+        let draft = tempfile::tempdir_in(folder.with_file_name(""))?;
+        for (name, contents) in SOURCES.iter().chain(&[(FETCHED, "")]) {
+            let path = draft.path().join(name);
+            fs::create_dir_all(path.with_file_name(""))?;
+            fs::write(path, contents)?;
+        }
+        // Another process may have been quicker.
+        fs::rename(&draft, &folder)
+            .or_else(|error| fs::metadata(&folder).map(drop).or(Err(error)))?;
+    }
+    Ok(folder)
+}
+
+/// A copy of a workspace's lock file, for cargo to write the patch into. No other process changes
+/// it while this is held.
+pub struct LockCopy {
+    pub path: PathBuf,
+    _turn: fs::File,
+}
+
+impl LockCopy {
+    /// Brings the copy for the workspace at `root` up to date.
+    pub fn of(root: &Path) -> io::Result<Self> {
+        let folder = cached("lock", root)?;
+        fs::create_dir_all(&folder)?;
+        let turn = fs::File::create(folder.join("turn"))?;
+        turn.lock()?;
+        let (path, last_seen) = (folder.join(LOCK), folder.join("original"));
+        // Cargo's changes to the copy are kept for as long as the original is the same.
+        let original = fs::read(root.join(LOCK)).unwrap_or_default();
+        if fs::read(&last_seen).ok().as_ref() != Some(&original) {
+            fs::write(&path, &original)?;
+            if original.is_empty() {
+                fs::remove_file(&path)?;
+            }
+            fs::write(last_seen, &original)?;
+        }
+        Ok(Self { path, _turn: turn })
+    }
+}
