@@ -1,8 +1,12 @@
 //! What the benchmarks share: contenders take turns, so that a drifting machine favours none.
 
+mod run;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
+
+pub use run::Run;
 
 /// One side of a comparison: it does the job once and returns how long that took.
 pub type Contender<'a> = Box<dyn FnMut() -> Duration + 'a>;
@@ -47,8 +51,9 @@ pub fn target_folder() -> PathBuf {
     let benchmark = std::env::current_exe().expect("the benchmark's own path");
     benchmark
         .ancestors()
-        .nth(3)
-        .expect("a path in TARGET/release/deps")
+        .find(|folder| folder.ends_with("release"))
+        .and_then(Path::parent)
+        .expect("a path under TARGET/release")
         .to_owned()
 }
 

@@ -256,7 +256,11 @@ fn a_busy_machine_adds_nothing_to_the_work_while_the_main_thread_sleeps() {
     let mut command = scratch.command(&["profile", "--json", "-r1", "-p1", &SPECIMENS]);
     let output = thread::scope(|scope| {
         for _ in 0..2 * thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| while !done.load(Relaxed) {});
+            scope.spawn(|| {
+                while !done.load(Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         (
             command.arg("caller-sleeps").output(),

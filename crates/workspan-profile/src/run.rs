@@ -187,7 +187,7 @@ fn check(who: &'static str, execution: &Execution) -> Result<(), Error> {
     let last = RunRecord::last_lines(message.as_bytes());
     Err(Error::Failed {
         who,
-        ending: execution.ending.clone(),
+        ending: execution.ending,
         last_output: last.lines().flat_map(|line| ["\n  | ", line]).collect(),
     })
 }

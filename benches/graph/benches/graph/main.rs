@@ -4,13 +4,12 @@
 mod inputs;
 mod optima;
 
-use std::io::Read;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
 use inputs::Shape;
-use workspan_bench::{Contender, python_environment, selected, side_by_side, time};
+use workspan_bench::{Contender, Run, python_environment, selected, side_by_side};
 
 const PEER: &str = "rustworkx==0.18.0";
 const PEER_PROGRAM: &str = "import sys, rustworkx as rx
@@ -94,34 +93,4 @@ fn row(workspan: &Path, python: Option<&Path>, file: &Path, shape: Shape) -> Str
         "{start} | {} | {speed:.1} | {share:.0}% |",
         cell(peer_time, &theirs)
     )
-}
-
-/// The latest run of a command.
-#[derive(Default)]
-struct Run {
-    output: String,
-    /// Its peak resident memory, in bytes.
-    peak: f64,
-}
-
-impl Run {
-    #[expect(
-        clippy::zombie_processes,
-        reason = "`wait4` reaps it, to learn its own peak"
-    )]
-    fn measure(&mut self, command: &mut Command) -> Duration {
-        time(|| {
-            let mut child = command.stdout(Stdio::piped()).spawn().expect("the program");
-            self.output.clear();
-            let mut stdout = child.stdout.take().expect("a pipe");
-            stdout.read_to_string(&mut self.output).expect("its output");
-            // SAFETY: `rusage` is plain numbers, for which zero is valid.
-            let (mut status, mut usage) = (0, unsafe { std::mem::zeroed::<libc::rusage>() });
-            // SAFETY: both pointers are to live locals, and nothing else waits for this child.
-            let reaped =
-                unsafe { libc::wait4(child.id().cast_signed(), &mut status, 0, &mut usage) };
-            assert!(reaped > 0 && status == 0, "{command:?} failed");
-            self.peak = usage.ru_maxrss as f64 * 1024.0;
-        })
-    }
 }

@@ -134,7 +134,7 @@ impl Board {
 
     /// The board with a queen on the first of `choices`, and the choices in its next row.
     pub fn place(self, choices: u16) -> (Self, u16) {
-        let queen = choices & choices.wrapping_neg();
+        let queen = choices.isolate_lowest_one();
         let next = Self {
             empty: self.empty ^ queen,
             rising: (self.rising | queen) << 1,

@@ -131,8 +131,9 @@ impl EdgeList {
     fn add(&mut self, batch: &mut Batch<'_>) -> Result<(), Error> {
         let builder = &mut self.builder;
         builder.index.prefetch(&builder.names, &batch.ends);
-        for (ends, (number, weight)) in batch.ends.chunks_exact(2).zip(batch.lines.drain(..)) {
-            let ends = (builder.task_by_key(ends[0]), builder.task_by_key(ends[1]));
+        let (pairs, _) = batch.ends.as_chunks();
+        for (&[from, to], (number, weight)) in pairs.iter().zip(batch.lines.drain(..)) {
+            let ends = (builder.task_by_key(from), builder.task_by_key(to));
             match weight {
                 Some(weight) => (builder.weighted_edge(ends, weight)).map_err(|e| e.on(number))?,
                 None => builder.edge(ends.0, ends.1),

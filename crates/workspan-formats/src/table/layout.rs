@@ -66,7 +66,7 @@ fn delimiter(text: &str) -> Option<u8> {
         sample.iter().map(share).sum()
     };
     // `max_by` keeps the last of equals.
-    let scores = [b',', b'|', b';', b'\t'].map(|delimiter| (delimiter, score(Some(delimiter))));
+    let scores = b",|;\t".map(|delimiter| (delimiter, score(Some(delimiter))));
     let (best, best_score) = scores.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
     let lines = sample.iter().filter(|line| line.contains(char::from(best)));
     let holds = match best {

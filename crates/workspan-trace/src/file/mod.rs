@@ -58,7 +58,7 @@ impl std::error::Error for Error {}
 /// The line that follows `lines`: their 64-bit FNV-1a, each ended by a line feed, whatever ended
 /// it in the file.
 pub fn checksum<'a>(lines: impl Iterator<Item = &'a str>) -> String {
-    let bytes = lines.flat_map(|line| line.bytes().chain([b'\n']));
+    let bytes = lines.flat_map(|line| line.bytes().chain(*b"\n"));
     let hash = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
     });

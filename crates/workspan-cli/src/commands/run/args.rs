@@ -220,10 +220,8 @@ impl StudyArgs {
     }
 
     pub fn sweep(&self, threads: Option<WorkerList>) -> Sweep {
-        let parameters = self
-            .parameter_list
-            .chunks_exact(2)
-            .map(|pair| (pair[0].clone(), values(&pair[1])));
+        let (pairs, _) = self.parameter_list.as_chunks();
+        let parameters = (pairs.iter()).map(|[name, list]| (name.clone(), values(list)));
         Sweep {
             workers: self.workers.clone().map(|list| list.0).unwrap_or_default(),
             threads: threads.map(|list| list.0).unwrap_or_default(),
