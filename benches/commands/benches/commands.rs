@@ -36,7 +36,7 @@ const CASES: [(&str, u32, &str); 27] = [
     ("counts", 8, "analyze counts.csv --out out"),
     ("series", 2, "analyze series.csv"),
     ("series", 2, "analyze series.csv --out out"),
-    ("sizes", 4, "analyze sizes.csv --predict-size 1e9"),
+    ("sizes", 4, "analyze sizes.csv --predict-size 1e6"),
     ("runs", 100, "analyze runs.csv --share out"),
     ("counts", 8, "compare counts.csv counts.csv"),
     ("series", 2, "compare series.csv series.csv"),

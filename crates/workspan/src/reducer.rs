@@ -5,7 +5,7 @@ use std::ptr;
 
 use crate::scheduler::frame::Frame;
 use crate::scheduler::local;
-use crate::scheduler::views::{self, Key, View};
+use crate::scheduler::views::{self, View};
 
 pub(crate) const NO_ORDER: &str = "a reducer was updated from a thread that workspan did not \
     give the work to, which has no place in the serial order; use `join`, `scope` or `for_each`";
@@ -61,7 +61,7 @@ pub fn with_reducer<T: Send + 'static>(
 /// ```
 pub struct Reducer<'a, T> {
     /// The address of the frame of its body.
-    key: Key,
+    key: usize,
     identity: &'a (dyn Fn() -> T + Sync),
     combine: fn(&mut T, T),
 }

@@ -15,7 +15,7 @@ use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// See the whole job on a built-in workload, in a few seconds
+    /// See the whole job on a built-in workload, in about ten seconds
     Demo(Box<demo::Args>),
     /// Measure how a command scales, then analyze it
     Run(Box<run::Args>),

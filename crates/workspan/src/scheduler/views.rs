@@ -5,9 +5,10 @@
 //! spawner's later updates though it runs after them, so a spawn leaves a [`Gap`] for the task's
 //! views. The scope's sync closes its gaps, and neighbouring views of one reducer are combined.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
+use std::ptr;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::sync::thread_local;
@@ -30,8 +31,16 @@ enum Piece {
     Gap(Gap),
 }
 
-/// Tells live reducers apart.
-pub(crate) type Key = usize;
+/// Tells live reducers apart: one's address, and the type of its views.
+#[derive(Clone, Copy, PartialEq)]
+struct Key(usize, TypeId);
+
+impl Key {
+    #[inline]
+    fn of<T: 'static>(reducer: usize) -> Self {
+        Self(reducer, TypeId::of::<View<T>>())
+    }
+}
 
 pub(crate) struct View<T> {
     pub(crate) value: T,
@@ -137,7 +146,8 @@ impl Views {
 
 #[inline]
 fn replace(views: Views) -> Views {
-    CURRENT.with(|current| current.replace(views))
+    // Unlike `with`, this is inlined into the caller's crate.
+    (CURRENT.try_with(|current| current.replace(views))).expect("no destructor")
 }
 
 /// Lends this thread's views to `action`. That runs the user's code, which may make more.
@@ -185,25 +195,28 @@ pub(crate) fn close_gaps(mark: usize) {
     });
 }
 
-/// Calls `action` on the current view of `key`, which `create` makes if there is none.
+/// Calls `action` on the current view of `reducer`, which `create` makes if there is none.
 #[inline]
 pub(crate) fn update<T: Send + 'static, R>(
-    key: Key,
+    reducer: usize,
     create: impl FnOnce() -> View<T>,
     action: impl FnOnce(&mut T) -> R,
 ) -> R {
+    let key = Key::of::<T>(reducer);
     edit(|views| {
         let view = match views.last(key) {
             Some(view) => view,
             None => views.begin(key, create()),
         };
-        let view: Option<&mut View<T>> = (view as &mut dyn Any).downcast_mut();
-        action(&mut view.expect("one type a key").value)
+        // SAFETY: views are only made above, each under a key that holds its type. A checked
+        // downcast would be a virtual call in every update.
+        action(unsafe { &mut (*ptr::from_mut(view).cast::<View<T>>()).value })
     })
 }
 
-/// Removes the views of `key`, which all come after `mark`, and returns them in order.
-pub(crate) fn remove<T: 'static>(key: Key, mark: usize) -> Vec<T> {
+/// Removes the views of `reducer`, which all come after `mark`, and returns them in order.
+pub(crate) fn remove<T: 'static>(reducer: usize, mark: usize) -> Vec<T> {
+    let key = Key::of::<T>(reducer);
     let is_wanted = |piece: &mut Piece| matches!(piece, Piece::View(other, _) if *other == key);
     edit(|views| {
         let values = (views.pieces().extract_if(mark.., is_wanted))
