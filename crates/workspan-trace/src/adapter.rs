@@ -11,7 +11,7 @@ use crate::recorder::Recorder;
 use crate::sites::{Caller, Origin};
 use crate::system::RunQueue;
 
-pub use crate::process::{note, refuse, tell};
+pub use crate::process::{note, refuse, take_turns, tell};
 pub use crate::sites::Line;
 
 /// Where a construct is in the program.

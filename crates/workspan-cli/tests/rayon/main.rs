@@ -233,6 +233,30 @@ fn a_loop_is_not_split_by_steals_that_no_thief_has_time_for() {
 
 #[test]
 #[ignore = "needs crates.io"]
+fn the_programs_own_threads_are_recorded_in_turn() {
+    let report = profile("--runs 1 -p 1 --predict 8", "threads");
+    assert_eq!(site(&report, "in turn")["tasks"], 4);
+    assert!(texts(&report).any(|text| text.contains("one after another")));
+}
+
+#[test]
+#[ignore = "needs crates.io"]
+fn a_stale_lock_file_is_refused_under_locked() {
+    package("stale", "stale", "[dependencies]\nrayon = '1'\n[workspace]");
+    write("stale/src/main.rs", "fn main() {}");
+    write("stale/Cargo.lock", "version = 4\n");
+    let output = run(SUBCOMMAND, &scratch("stale"), "workspan build --locked");
+    assert!(
+        !output.status.success() && String::from_utf8_lossy(&output.stderr).contains("--locked")
+    );
+    assert_eq!(
+        fs::read_to_string(scratch("stale/Cargo.lock")).unwrap(),
+        "version = 4\n"
+    );
+}
+
+#[test]
+#[ignore = "needs crates.io"]
 fn the_users_own_runner_does_not_add_a_run() {
     let version = succeeded(run(env!("CARGO"), &APP, "-vV"));
     let host = version.lines().find_map(|it| it.strip_prefix("host: "));

@@ -107,6 +107,11 @@ fn main() {
             let runs = std::fs::read_to_string("runs").unwrap_or_default();
             rayon::join(|| std::fs::write("runs", runs + "x").unwrap(), || ());
         }
+        "threads" => std::thread::scope(|scope| {
+            let job = || rayon::join(|| nap(300), || nap(300)); // in turn
+            scope.spawn(job);
+            scope.spawn(job);
+        }),
         "own-size" => own_size(),
         "barrier" => barrier(),
         _ => println!(

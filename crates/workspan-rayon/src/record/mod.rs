@@ -190,7 +190,10 @@ fn spot_of(caller: Caller, kind: SiteKind) -> Spot {
     let line = match branch {
         Some(_) => search(),
         // Only a thread that holds the recorder can stop its clock.
-        None => trace::relay(caller, |baton| baton.run(search)),
+        None => {
+            let _watched = watchdog::watch(Spot::Call(SiteKind::Loop, caller));
+            trace::relay(caller, |baton| baton.run(search))
+        }
     };
     (line.map(Spot::Loop).or(branch.map(|branch| branch.spot)))
         .unwrap_or(Spot::Call(SiteKind::Loop, caller))

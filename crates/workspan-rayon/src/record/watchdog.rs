@@ -22,11 +22,15 @@ pub(super) fn progress() {
 }
 
 /// An open call.
-pub(super) struct Watched(());
+pub(super) struct Watched(Spot);
 
 impl Drop for Watched {
     fn drop(&mut self) {
-        lock(&OPEN).pop();
+        // A thread that waits for its turn may have added one since.
+        let mut open = lock(&OPEN);
+        if let Some(at) = open.iter().rposition(|&spot| spot == self.0) {
+            open.remove(at);
+        }
     }
 }
 
@@ -35,11 +39,12 @@ pub(super) fn watch(spot: Spot) -> Watched {
     START.call_once(|| {
         if let Some(seconds) = env::var(PATIENCE).ok().and_then(|text| text.parse().ok()) {
             _ = trace::off_the_clock(|| thread::Builder::new().spawn(move || patrol(seconds)));
+            trace::take_turns();
         }
     });
     progress();
     lock(&OPEN).push(spot);
-    Watched(())
+    Watched(spot)
 }
 
 /// How many detached tasks are running inside their spawns.

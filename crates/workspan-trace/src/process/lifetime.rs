@@ -212,6 +212,8 @@ impl Session {
 
 fn take_recorder() -> Result<Box<Recorder>, String> {
     let mut shared = shared();
+    // It will not come back.
+    shared.takes_turns = false;
     if let Some(caller) = shared.overlap {
         return Err(format!(
             "two threads were in parallel code at once (the second at {caller}), so the program \

@@ -11,11 +11,12 @@
 //! | [`REFUSAL`] | at exit, instead | why there is no honest profile |
 //!
 //! The process has one recorder. A thread borrows it for each outermost parallel call, so threads
-//! may take turns, but two that overlap have no one order to record.
+//! may take turns, but two that overlap have no one order to record, unless they are [made
+//! to](take_turns).
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::ThreadId;
 
 use crate::adapter::Spot;
@@ -51,10 +52,13 @@ static SHARED: Mutex<Shared> = Mutex::new(Shared {
     recorder: None,
     last_thread: None,
     overlap: None,
+    takes_turns: false,
     inner_profile: false,
     notes: Vec::new(),
     facts: BTreeMap::new(),
 });
+
+static RETURNED: Condvar = Condvar::new();
 
 struct Shared {
     /// Absent while a thread has borrowed it.
@@ -62,11 +66,21 @@ struct Shared {
     last_thread: Option<ThreadId>,
     /// The first call that found it borrowed.
     overlap: Option<Caller>,
+    /// Whether such a call waits for it.
+    takes_turns: bool,
     /// Whether the program profiled a call itself, which hides that call's strands.
     inner_profile: bool,
     /// The caveats that any thread has [noted](note).
     notes: Vec<(Option<Spot>, &'static str, &'static str)>,
     facts: BTreeMap<&'static str, usize>,
+}
+
+impl Shared {
+    fn note(&mut self, spot: Option<Spot>, text: &'static str, next_step: &'static str) {
+        if !self.notes.contains(&(spot, text, next_step)) {
+            self.notes.push((spot, text, next_step));
+        }
+    }
 }
 
 fn shared() -> MutexGuard<'static, Shared> {
@@ -79,7 +93,17 @@ pub(crate) fn is_recorded() -> bool {
 }
 
 pub(crate) fn borrow_recorder(caller: Caller) -> Option<Box<Recorder>> {
+    let is_taken = |shared: &mut Shared| shared.takes_turns && shared.recorder.is_none();
     let mut shared = shared();
+    if is_taken(&mut shared) {
+        shared.note(
+            None,
+            "Several of the program's own threads were in parallel code at once. Their calls are \
+             recorded one after another, so the real speedup may be higher.",
+            "Start them from a `join` or a `scope`, or measure with `workspan run`.",
+        );
+        shared = (RETURNED.wait_while(shared, is_taken)).unwrap_or_else(PoisonError::into_inner);
+    }
     let Some(mut recorder) = shared.recorder.take() else {
         shared.overlap.get_or_insert(caller);
         return None;
@@ -92,15 +116,22 @@ pub(crate) fn borrow_recorder(caller: Caller) -> Option<Box<Recorder>> {
 }
 
 pub(crate) fn return_recorder(recorder: Box<Recorder>) {
-    shared().recorder = Some(recorder);
+    let mut shared = shared();
+    shared.recorder = Some(recorder);
+    if shared.takes_turns {
+        RETURNED.notify_one();
+    }
+}
+
+/// From now on, a thread's parallel call waits until no other thread's is open. The caller must be
+/// able to end the deadlock that this makes where one of them waits for the other.
+pub fn take_turns() {
+    shared().takes_turns = true;
 }
 
 /// Gives the process's profile, once, a caveat about `spot` or else about the whole program.
 pub fn note(spot: Option<Spot>, text: &'static str, next_step: &'static str) {
-    let (notes, note) = (&mut shared().notes, (spot, text, next_step));
-    if !notes.contains(&note) {
-        notes.push(note);
-    }
+    shared().note(spot, text, next_step);
 }
 
 /// If the process is being recorded, tells the profiler a fact. Of several values, the largest counts.
