@@ -21,7 +21,7 @@ const CASES: [(&str, u32, &str); 27] = [
     (
         "",
         0,
-        "law model --parallel n^2 --overhead n*log(p) -n 1e3,1e5",
+        "law model --parallel-time n^2 --overhead n*log(p) -n 1e3,1e5",
     ),
     (
         "",

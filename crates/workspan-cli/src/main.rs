@@ -6,6 +6,7 @@ mod commands;
 mod options;
 mod outlook;
 mod output;
+mod report_folder;
 mod verdict;
 
 use std::process::ExitCode;

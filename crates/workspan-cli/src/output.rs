@@ -10,6 +10,8 @@ use serde::Serialize;
 use workspan_report::document::Document;
 use workspan_report::{export, figures, terminal};
 
+use crate::report_folder;
+
 /// The width of the text in a pipe or a file.
 const DEFAULT_WIDTH: usize = 100;
 
@@ -84,16 +86,15 @@ impl OutputArgs {
     }
 
     fn export(&self, document: &Document, folder: &Path) -> anyhow::Result<()> {
-        for (name, contents) in export::files(document) {
-            let path = folder.join(name);
-            write_file(&path, contents.as_bytes())?;
+        let mut files = Vec::new();
+        for (path, contents) in export::files(document) {
             if self.figures == Figures::All && path.extension() == Some("svg".as_ref()) {
-                for (extension, bytes) in figures::convert(&contents)? {
-                    write_file(&path.with_extension(extension), &bytes)?;
-                }
+                let converted = figures::convert(&contents)?;
+                files.extend(converted.map(|(format, bytes)| (path.with_extension(format), bytes)));
             }
+            files.push((path, contents.into_bytes()));
         }
-        Ok(())
+        report_folder::replace(folder, &files)
     }
 }
 

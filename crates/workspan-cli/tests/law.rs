@@ -64,7 +64,7 @@ fn amdahl() {
 
 #[test]
 fn amdahl_with_a_latency_or_an_overhead() {
-    let result = law("amdahl --serial 0.01 -n 10 --latency 1000ms -p 1,10,1000");
+    let result = law("amdahl --serial 0.01 --time 10 --latency 1000ms -p 1,10,1000");
     assert_column(&result["points"], "seconds", &[11.0, 2.09, 1.1099], 1e-9);
     let result = law("amdahl --serial 0 --time 100 --overhead p --overhead 0.01_p");
     assert_eq!(column(&result["curves"], "peak_workers"), json!([10, 100]));
@@ -175,7 +175,7 @@ fn peak_rate() {
 #[test]
 fn a_model_shows_its_elbow_the_amdahl_effect_and_the_spectrum() {
     let scratch = Scratch::new();
-    let line = "model --parallel n --overhead p -n 100,10000 --out report";
+    let line = "model --parallel-time n --overhead p -n 100,10000 --out report";
     let shown = unwrapped(&with_args(line, |args| scratch.text(args)));
     assert!(shown.contains("With size 100, the speedup peaks at 5.00× on 10 workers"));
     assert!(shown.contains("With size 10,000, the speedup peaks at 50.0× on 100 workers"));
@@ -224,7 +224,7 @@ fn isoefficiency_ranks_known_relations() {
 
 #[test]
 fn isoefficiency_in_numbers() {
-    let line = "isoefficiency --work n --overhead p_ceil(log_p) --memory 1024_n \
+    let line = "isoefficiency --work n --total-overhead p_ceil(log_p) --memory 1024_n \
                 --efficiency 80% -p 16,1024 --worker-memory 40KiB";
     let system = &law(line)["systems"][0];
     assert_eq!(system["symbolic"], false);
@@ -238,7 +238,7 @@ fn isoefficiency_in_numbers() {
 
 #[test]
 fn bad_input_gets_a_message_and_no_number() {
-    let nested = format!("model -n 1 --parallel {}n", "(".repeat(200));
+    let nested = format!("model -n 1 --parallel-time {}n", "(".repeat(200));
     for (line, message) in [
         ("amdahl --serial 1.5 -p 8", "from 0 to 1"),
         ("amdahl --serial -0.1 -p 8", "from 0 to 1"),
@@ -262,18 +262,21 @@ fn bad_input_gets_a_message_and_no_number() {
             "above the peak",
         ),
         (
-            "model -n 1 --parallel n^2_lgo_n",
+            "model -n 1 --parallel-time n^2_lgo_n",
             "    n^2 lgo n\n        ^",
         ),
-        ("model -n 1 --parallel n --overhead -p", "`-p` is -2.00"),
+        (
+            "model -n 1 --parallel-time n --overhead -p",
+            "`-p` is -2.00",
+        ),
         ("amdahl --serial 0.1 --overhead -p -p 2", "-2.00 at p = 2,"),
         (&nested, "nest at most"),
         ("isoefficiency floyd --efficiency 1", "lower one"),
         (
-            "isoefficiency --work n_p --overhead p --memory n",
+            "isoefficiency --work n_p --total-overhead p --memory n",
             "not on p",
         ),
-        ("isoefficiency --work n --overhead p", "--memory"),
+        ("isoefficiency --work n --total-overhead p", "--memory"),
     ] {
         let refusal = with_args(line, |args| Scratch::new().refusal(args));
         assert!(refusal.contains(message), "{line}: {refusal}");

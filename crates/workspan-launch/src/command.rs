@@ -1,6 +1,5 @@
 //! From a plan's case to the command that is run.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use workspan_formats::store::{Case, Launcher, Plan, Role, Word};
@@ -115,7 +114,7 @@ impl<'a> Task<'a> {
             None if plan.shell => shell(&values.in_line(&plan.shell_line())),
             None => direct(&plan.command, &values),
         };
-        if plan.thread_variables {
+        if plan.thread_variables || self.case.role == Role::Reference {
             let threads =
                 THREAD_VARIABLES.map(|name| (name.into(), self.threads().to_string().into()));
             invocation.variables.splice(..0, threads);
@@ -172,7 +171,9 @@ impl<'a> Task<'a> {
                     .first()
                     .is_some_and(|word| own_launcher::is_launcher(&Word::from(word))));
         program.words.splice(..0, launcher);
-        if self.plan.confined && !site.cpu_order.is_empty() {
+        if (self.plan.confined || is_reference && !program.is_launcher)
+            && !site.cpu_order.is_empty()
+        {
             let count = site.cpu_order.len().min(self.workers().get() as usize);
             program.cpus = Some(
                 site.cpu_order
@@ -230,21 +231,15 @@ fn shell(line: &Word) -> Invocation {
     Invocation::new(["/bin/sh".as_ref(), "-c".as_ref(), line.as_os_str()])
 }
 
-/// Leading `NAME=value` words set variables, and the rest are the program and its arguments.
 fn direct(words: &[Word], values: &Values) -> Invocation {
-    let fill = |bytes: &[u8]| OsString::from(values.in_word(&Word(bytes.to_vec())).as_os_str());
-    let assignment = |word: &Word| {
-        let equals = word
-            .0
-            .iter()
-            .position(|&byte| byte == b'=')
-            .filter(|&at| template::is_name(&word.0[..at]))?;
-        Some((fill(&word.0[..equals]), fill(&word.0[equals + 1..])))
-    };
-    let variables: Vec<_> = words.iter().map_while(assignment).collect();
-    let words = words[variables.len()..].iter().map(|word| fill(&word.0));
-    Invocation {
-        variables,
-        ..Invocation::new(words)
+    let mut invocation = Invocation::typed(words.iter().map(Word::as_os_str));
+    // Filled in afterwards, so that a value never becomes an assignment.
+    let texts = invocation.variables.iter_mut().map(|(_, value)| value);
+    for text in texts.chain(&mut invocation.words) {
+        *text = values
+            .in_word(&Word::from(text.as_os_str()))
+            .as_os_str()
+            .into();
     }
+    invocation
 }

@@ -32,7 +32,10 @@ pub enum Error {
     )]
     PipedInput,
     /// A hook or a launcher failed.
-    #[error("{what} failed ({ending}){}\n{fix}", indented(output))]
+    #[error(
+        "{what} failed ({ending}){}\n{fix}",
+        workspan_model::text::quoted_output(output)
+    )]
     Helper {
         /// The command.
         what: String,
@@ -58,8 +61,4 @@ impl Error {
             cause,
         }
     }
-}
-
-fn indented(output: &str) -> String {
-    output.lines().flat_map(|line| ["\n  | ", line]).collect()
 }

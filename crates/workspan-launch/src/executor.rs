@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fmt;
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use regex::bytes::Regex;
@@ -9,7 +10,7 @@ use workspan_formats::store::Word;
 use workspan_model::Seconds;
 use workspan_model::study::Usage;
 
-use crate::Error;
+use crate::{Error, template};
 
 /// What runs commands.
 pub trait Executor {
@@ -54,6 +55,21 @@ impl Invocation {
             words: words.into_iter().map(Into::into).collect(),
             ..Self::default()
         }
+    }
+
+    /// As a shell reads them: leading `NAME=value` words set variables.
+    pub fn typed(words: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        let assignment = |word: &OsString| {
+            let bytes = word.as_bytes();
+            let equals = bytes.iter().position(|&byte| byte == b'=')?;
+            let [name, value] = [&bytes[..equals], &bytes[equals + 1..]];
+            template::is_name(name)
+                .then(|| [name, value].map(|it| OsStr::from_bytes(it).into()).into())
+        };
+        let mut invocation = Self::new(words);
+        invocation.variables = invocation.words.iter().map_while(assignment).collect();
+        invocation.words.drain(..invocation.variables.len());
+        invocation
     }
 
     /// The value that it gives to a variable.
@@ -106,6 +122,8 @@ pub enum Ending {
     Interrupted,
     /// We ended it because it was waiting for the terminal.
     WantedTerminal,
+    /// With exit status 0, but before the work that it had started.
+    LeftWork,
     /// It ended while we were suspended, so nobody knows when.
     Unobserved,
 }
@@ -121,6 +139,9 @@ impl fmt::Display for Ending {
             Self::WantedTerminal => {
                 f.write_str("it wanted the terminal, which a timed run cannot have")
             }
+            Self::LeftWork => f.write_str(
+                "it exited while its processes were still at work; have it `wait` for them",
+            ),
             Self::Unobserved => f.write_str("it ended while workspan was suspended"),
         }
     }

@@ -261,9 +261,10 @@ impl Runner<'_> {
             Ending::Succeeded | Ending::Unobserved => None,
             Ending::TimedOut(_) => Some(FailureKind::TimedOut),
             Ending::Interrupted => Some(FailureKind::Cancelled),
-            Ending::Exited(_) | Ending::Signalled(_) | Ending::WantedTerminal => {
-                Some(FailureKind::Failed)
-            }
+            Ending::Exited(_)
+            | Ending::Signalled(_)
+            | Ending::WantedTerminal
+            | Ending::LeftWork => Some(FailureKind::Failed),
         };
         // Slurm's word comes first: a program may catch the signal at its time limit and exit with 0.
         let allocation = self

@@ -121,7 +121,7 @@ impl Site {
 
     /// Doublings up to `most`, and each count at which the kind of CPU changes.
     pub(crate) fn default_workers(&self, most: u32) -> Vec<Workers> {
-        let doublings = std::iter::successors(Some(1_u32), |count| count.checked_mul(2));
+        let doublings = Workers::doublings(most.max(1)).map(Workers::get);
         let boundaries = [
             self.machine.fast_cores,
             self.machine.physical_cores,

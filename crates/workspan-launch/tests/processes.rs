@@ -83,6 +83,16 @@ fn a_daemon_that_ignores_term_does_not_outlive_its_run() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn a_run_that_exits_before_its_work_is_done_fails() {
+    let ending = |script| execute(&sh(script)).unwrap().ending;
+    assert_eq!(ending("sleep 600 &"), Ending::Succeeded);
+    // Enough of them to get their share of a busy machine.
+    let spinners = "for _ in $(seq 32); do while :; do :; done & done";
+    assert_eq!(ending(spinners), Ending::LeftWork);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 fn a_server_that_a_hook_starts_stays_until_it_is_released() {
     let mut processes = Processes::default();
     let pid = output(

@@ -35,6 +35,8 @@ pub enum FindingKind {
     Failed,
     /// The study stopped before its plan was complete.
     Incomplete,
+    /// Runs left processes behind, which are not in the times.
+    LeftProcesses,
     /// Times crept up or down while the study ran.
     Drift,
     /// Repeats of one point disagree, or other work took the CPUs.

@@ -56,7 +56,8 @@ pub fn series_name(program: &str, threads: Workers) -> String {
     )
 }
 
-fn program_and_threads(name: &str) -> Option<(&str, Workers)> {
+/// What [`series_name`] made this name from, if it did.
+pub fn program_and_threads(name: &str) -> Option<(&str, Workers)> {
     let (program, threads) = name.strip_suffix(PER_RANK)?.rsplit_once(", ")?;
     let count = threads.split_once(" thread")?.0.replace(',', "");
     Some((program, Workers::new(count.parse().ok()?)?))

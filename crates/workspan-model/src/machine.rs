@@ -33,4 +33,10 @@ impl Machine {
     pub fn capacity(&self) -> f64 {
         f64::from(self.cpus).min(self.cpu_quota.unwrap_or(f64::INFINITY))
     }
+
+    /// How many workers can each have a whole core of the fastest kind.
+    pub fn full_cores(&self) -> u32 {
+        let cores = self.fast_cores.or(self.physical_cores).unwrap_or(self.cpus);
+        cores.min(self.capacity() as u32).max(1)
+    }
 }

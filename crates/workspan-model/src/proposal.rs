@@ -1,10 +1,10 @@
 //! What to ask of an allocation committee: a job size, and the hours that it comes to.
 
-use crate::Workers;
 use crate::analysis::{Curve, SeriesAnalysis};
 use crate::forecast::{Forecaster, Prediction};
 use crate::stats::Estimate;
 use crate::study::{Measure, Method};
+use crate::{Seconds, Workers};
 
 /// The seconds in an hour.
 pub const HOUR: f64 = 3600.0;
@@ -31,6 +31,8 @@ pub struct Proposal {
     pub request: Request,
     /// One run of the measured length, at the chosen job size.
     pub run: Prediction,
+    /// What a run takes beyond the time that it reports, at the nearest measured count.
+    pub start_up: Seconds,
     /// The core-hours or node-hours of all runs. A rate or a speedup cannot give them.
     pub hours: Option<Estimate>,
     /// Their price.
@@ -54,9 +56,17 @@ impl Proposal {
             Prediction::measured(curve, workers).unwrap_or_else(|| forecaster.predict(workers));
         let cores = method
             .charged_cores(workers.as_f64() * f64::from(series.cores_per_worker.unwrap_or(1)));
+        let nearest = curve
+            .usable()
+            .min_by_key(|(at, _)| at.workers.get().abs_diff(workers.get()));
+        let start_up = nearest
+            .and_then(|(point, _)| point.start_up)
+            .unwrap_or_default();
         let hours = (series.measure == Measure::Time).then(|| {
-            run.time
-                .map(|seconds| seconds * request.length / HOUR * cores * request.runs as f64)
+            let each = run
+                .time
+                .map(|seconds| seconds * request.length + start_up.0);
+            each.map(|seconds| seconds / HOUR * cores * request.runs as f64)
         });
         let at = |rate: Option<f64>| {
             hours
@@ -66,6 +76,7 @@ impl Proposal {
         Some(Self {
             request,
             run,
+            start_up,
             hours,
             money: at(request.price),
             kilowatt_hours: at(request.watts.map(|watts| watts / 1000.0)),

@@ -1,5 +1,7 @@
 //! Statistics that assume no normality, because run times are skewed and have outliers.
 
+use statrs::distribution::{ContinuousCDF, Normal};
+
 /// The confidence that intervals aim for.
 pub const CONFIDENCE: f64 = 0.95;
 
@@ -53,9 +55,8 @@ impl Estimate {
 
     /// The relative standard error that the interval's width stands for, at its confidence.
     pub(crate) fn standard_error(&self) -> Option<f64> {
-        // Tukey's lambda distribution gives the normal quantile to within half a percent.
         let upper = f64::midpoint(self.interval?.confidence, 1.0);
-        let deviations = 4.91 * (upper.powf(0.14) - (1.0 - upper).powf(0.14));
+        let deviations = Normal::standard().inverse_cdf(upper);
         Some(self.relative_error()? / deviations)
     }
 

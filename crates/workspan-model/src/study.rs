@@ -120,6 +120,8 @@ pub struct Point {
     pub summary: Option<Summary>,
     /// The runs that did not succeed.
     pub failures: Vec<Failure>,
+    /// How much longer a run typically took than the time that it reported.
+    pub start_up: Option<Seconds>,
 }
 
 impl Point {
@@ -131,6 +133,7 @@ impl Point {
             runs: Vec::new(),
             summary: None,
             failures: Vec::new(),
+            start_up: None,
         }
     }
 }

@@ -80,6 +80,11 @@ pub fn capitalised(words: &str) -> String {
         .collect()
 }
 
+/// A program's output, to follow a message: each line on a line of its own, behind a bar.
+pub fn quoted_output(output: &str) -> String {
+    output.lines().flat_map(|line| ["\n  | ", line]).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

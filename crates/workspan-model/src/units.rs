@@ -112,6 +112,11 @@ impl Workers {
     pub fn doubled(self) -> Self {
         Self(self.0.saturating_add(self.get()))
     }
+
+    /// 1, 2, 4 and so on, up to `most`.
+    pub fn doublings(most: u32) -> impl Iterator<Item = Self> {
+        (0..most.bit_width()).filter_map(|power| Self::new(1 << power))
+    }
 }
 
 impl fmt::Display for Workers {

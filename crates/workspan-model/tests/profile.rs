@@ -167,6 +167,21 @@ fn real_runs_that_do_not_scale_overrule_the_graphs_advice() {
 }
 
 #[test]
+fn real_runs_that_do_not_scale_speak_for_the_counts_below_them() {
+    let recommended = |timings| {
+        let profile = Profile {
+            cpus: 16,
+            timings,
+            ..profile(1.0, 128, 1.0)
+        };
+        analysis(&profile).recommended_workers.get()
+    };
+    let stuck = timing(16, 129.0, 0.0);
+    assert_eq!(recommended(vec![stuck]), 1);
+    assert_eq!(recommended(vec![timing(4, 33.0, 0.0), stuck]), 4);
+}
+
+#[test]
 fn a_grain_near_the_cost_of_a_join_is_pointed_out() {
     let fine_grain = |join| {
         let mut profile = profile(1.0, 101, 1.0);

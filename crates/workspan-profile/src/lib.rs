@@ -55,12 +55,12 @@ enum Program {
 
 impl Plan {
     /// A plan for this machine. Without `workers`, a single round is a single run, and more
-    /// rounds are timed on one worker and on all CPUs.
+    /// rounds are timed on one worker and on all full cores.
     pub fn new(invocation: Invocation, rounds: u32, workers: Option<Vec<Workers>>) -> Self {
         let machine = Site::local().machine;
-        let all_cpus = || Vec::from_iter(Workers::new(machine.capacity() as u32));
+        let all_cores = || Vec::from_iter(Workers::new(machine.full_cores()));
         let mut workers = workers
-            .or_else(|| (rounds > 1).then(all_cpus))
+            .or_else(|| (rounds > 1).then(all_cores))
             .unwrap_or_default();
         // The forecast is scaled to one worker's time, so other counts mean little without it.
         if workers.first().is_some_and(|&fewest| fewest > Workers::ONE) {
@@ -106,8 +106,7 @@ impl Plan {
     }
 
     fn recorded_counts(&self, predict: &[Workers]) -> Vec<Workers> {
-        let doublings = std::iter::successors(Some(Workers::ONE), |count| Some(count.doubled()));
-        let usual = doublings.take_while(|count| count.get() <= USUAL_THREADS);
+        let usual = Workers::doublings(USUAL_THREADS);
         let mut counts = match predict {
             [] if self.runs() == 1 => return Vec::from_iter(usual.last()),
             [] => Vec::from_iter(usual),
@@ -148,7 +147,7 @@ impl Plan {
 
     fn blank_profile(&self) -> Profile {
         let machine = self.machine.clone();
-        let cpus = (machine.capacity() as u32).max(1);
+        let cpus = machine.full_cores();
         let facts = [
             ("Host", Some(machine.host)),
             ("System", Some(machine.os)),

@@ -8,8 +8,9 @@ use std::str::FromStr;
 
 use workspan_dag::folded::{Caveat, Profile, SiteKind, Timing};
 use workspan_formats::store::RunRecord;
-use workspan_launch::{Ending, Execution, Invocation, process};
-use workspan_model::{Seconds, Workers};
+use workspan_launch::process::{self, Processes};
+use workspan_launch::{Ending, Execution, Executor, Invocation};
+use workspan_model::{Seconds, Workers, text};
 use workspan_trace::file;
 use workspan_trace::process::{CEILING, PROFILE, REFUSAL, STARTED, STRANDS, TIME_INTO, WORKERS};
 use workspan_trace::repeats::{LongStrands, Run};
@@ -160,7 +161,7 @@ fn execute(
         (mode.into(), std::path::absolute(folder)?.into()),
         (WORKERS.into(), workers.to_string().into()),
     ]);
-    let execution = process::execute(&invocation)?;
+    let execution = Processes::new(invocation.input.is_none()).execute(&[invocation])?;
     check("the program", &execution)?;
     let mut markers = Vec::new();
     for entry in fs::read_dir(folder)? {
@@ -188,7 +189,7 @@ fn check(who: &'static str, execution: &Execution) -> Result<(), Error> {
     Err(Error::Failed {
         who,
         ending: execution.ending,
-        last_output: last.lines().flat_map(|line| ["\n  | ", line]).collect(),
+        last_output: text::quoted_output(&last),
     })
 }
 

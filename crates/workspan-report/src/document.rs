@@ -136,8 +136,6 @@ pub enum Block {
     Finding(Finding),
     /// Labels and their values.
     Facts(Vec<(String, String)>),
-    /// Text whose lines and spaces matter.
-    Verbatim(String),
     /// A table, which is also exported.
     Table(Table),
     /// A figure, which is also exported. A terminal draws only a [`crate::chart::Chart`].

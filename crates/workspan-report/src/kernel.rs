@@ -1,24 +1,28 @@
 //! What every kernel reports: its time, its work and span, and the check of its answer.
 
-use std::time::Instant;
-
 use serde_json::{Value, json};
 use workspan_model::{Seconds, text};
-use workspan_report::document::{Block, Document, Section};
 
+use crate::document::{Block, Document, Section};
+
+/// One run of a kernel.
 #[derive(Default)]
 pub struct Outcome {
+    /// Its name.
     pub kernel: &'static str,
     /// The problem, in words.
     pub subject: String,
+    /// What `-n` came to.
     pub size: usize,
     /// The kernel alone, without making its input or checking its answer.
     pub time: Seconds,
     /// The plain serial loop's time, if that was asked for.
     pub plain_time: Option<Seconds>,
+    /// As the kernel counts them.
     pub work_and_span: (f64, f64),
     /// What work and span count.
     pub unit: &'static str,
+    /// Whether the answer passed its check.
     pub correct: bool,
     /// What the answer was checked against.
     pub check: String,
@@ -28,15 +32,8 @@ pub struct Outcome {
     pub own_json: Value,
 }
 
-/// The result of `job`, and how long it took. A profile shows it as the region `name`.
-#[track_caller]
-pub fn timed<T>(name: &'static str, job: impl FnOnce() -> T) -> (T, Seconds) {
-    let start = Instant::now();
-    let result = std::hint::black_box(workspan::region(name, job));
-    (result, start.elapsed().into())
-}
-
 impl Outcome {
+    /// The run, made on `workers`, as a document.
     pub fn document(&self, workers: usize) -> Document {
         let (work, span) = self.work_and_span;
         let counted = |count| format!("{} {}", text::exact(count), self.unit);
@@ -79,6 +76,7 @@ impl Outcome {
         document
     }
 
+    /// The same as JSON.
     pub fn json(&self, workers: usize) -> Value {
         let mut json = json!({
             "kernel": self.kernel,

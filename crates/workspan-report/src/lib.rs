@@ -22,6 +22,7 @@ pub mod compare;
 pub mod forecast;
 pub mod graph;
 mod hybrid;
+pub mod kernel;
 pub mod law;
 pub mod profile;
 pub mod proposal;

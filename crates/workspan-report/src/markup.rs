@@ -34,10 +34,7 @@ impl Markup {
         let paragraph = |text: &str| self.escape(text) + "\n";
         for block in &section.blocks {
             match block {
-                Block::Headline(text)
-                | Block::Paragraph(text)
-                | Block::Note(text)
-                | Block::Verbatim(text) => {
+                Block::Headline(text) | Block::Paragraph(text) | Block::Note(text) => {
                     parts.push(paragraph(text));
                 }
                 Block::Finding(finding) => parts.push(paragraph(&finding.text)),

@@ -21,8 +21,6 @@ use crate::table::{Cell, Table};
 
 /// Reviewers ask for at least this many counts.
 const EXPECTED_COUNTS: usize = 3;
-/// A whole run that takes this many times its reported time has a start-up worth a remark.
-const NOTABLE_START_UP: f64 = 1.1;
 
 /// Adds a section for each series, and the same text as `proposal.md` and `proposal.tex`.
 pub(crate) fn add_to(document: &mut Document, analysis: &Analysis) {
@@ -212,6 +210,9 @@ fn amounts(series: &SeriesAnalysis, proposal: &Proposal) -> Option<Block> {
             format!("{time}, or {length} times the benchmark"),
         ));
     }
+    if proposal.start_up.0 > 0.0 {
+        facts.push(("Start-up of each".into(), proposal.start_up.to_string()));
+    }
     facts.push((
         format!("{}-hours", capitalised(unit)),
         proposal.hours?.describe(number),
@@ -238,9 +239,6 @@ fn amounts(series: &SeriesAnalysis, proposal: &Proposal) -> Option<Block> {
 
 /// What the applicant should know, and the reviewer need not read.
 fn remarks(curve: &Curve, proposal: &Proposal) -> impl Iterator<Item = String> {
-    let leaves_out_start_up = curve.at(proposal.run.workers).is_some_and(|metrics| {
-        (metrics.usage).is_some_and(|usage| usage.wall.0 > NOTABLE_START_UP * metrics.time.value)
-    });
     let is_as_measured = proposal.hours.is_some() && proposal.request.length == 1.0;
     let remarks = [
         (
@@ -250,10 +248,6 @@ fn remarks(curve: &Curve, proposal: &Proposal) -> impl Iterator<Item = String> {
         (
             is_as_measured,
             "Each run is taken to last as long as the measured one; `--proposal-length` scales that.",
-        ),
-        (
-            is_as_measured && leaves_out_start_up,
-            "The hours count the time that the program reported. Its start-up is charged too.",
         ),
         (
             proposal.hours.is_none(),

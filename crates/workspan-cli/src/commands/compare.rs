@@ -22,7 +22,7 @@ pub struct Args {
     /// What is judged against it, of the same kind
     b: PathBuf,
 
-    /// Compare only at these worker counts
+    /// Compare only at these worker counts. Profiles have the doublings too
     #[arg(short = 'p', long, value_name = "COUNTS")]
     workers: Option<WorkerList>,
 

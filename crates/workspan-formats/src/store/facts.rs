@@ -11,8 +11,9 @@ const WALL_CLOCK: &str = "wall clock, from start to exit";
 pub(super) fn shareable((label, value): &(String, String)) -> Option<(String, String)> {
     let value = match label.as_str() {
         "Time" if value != WALL_CLOCK => "as the program reported it",
-        "Time" | "Allocations" | "Workers" | "Sizes" | "Repeats" | "Warm-up" | "Time limit"
-        | "Background work" => value,
+        "Time" | "Allocations" | "Workers" | "Sizes" | "Repeats" | "Warm-up" | "Time limit" => {
+            value
+        }
         _ => return None,
     };
     Some((label.clone(), value.into()))
@@ -24,12 +25,10 @@ pub(super) fn facts(
     time_from: Option<&TimeFrom>,
 ) -> Vec<(String, String)> {
     let line = |word: &Option<Word>| word.as_ref().map(|word| word.text().into_owned());
-    let runs = || histories.iter().flat_map(History::runs);
     let started = histories
         .iter()
         .find_map(History::session)
         .map(|session| session.started);
-    let left_processes = runs().filter(|run| run.left_processes).count();
     let facts = [
         ("Command", Some(plan.command_line())),
         (
@@ -68,15 +67,6 @@ pub(super) fn facts(
         ("Set-up", line(&plan.setup)),
         ("Before each run", line(&plan.prepare)),
         ("Clean-up", line(&plan.cleanup)),
-        (
-            "Background work",
-            (left_processes > 0).then(|| {
-                format!(
-                    "{} left processes behind, which were ended and are not in the times",
-                    text::count(left_processes, "run")
-                )
-            }),
-        ),
     ];
     facts
         .into_iter()

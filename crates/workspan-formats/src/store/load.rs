@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use workspan_model::machine::Machine;
+use workspan_model::stats::median_of;
 use workspan_model::study::{FailureKind, Method, Point, Run, Series, Study};
-use workspan_model::{WorkerUnit, Workers, hybrid};
+use workspan_model::{Seconds, WorkerUnit, Workers, hybrid};
 
 use super::{
     Case, Error, History, Plan, Purpose, Record, Role, Session, Store, TimeFrom, facts,
@@ -27,17 +28,16 @@ pub(super) fn reread_times(
             .time_from
             .as_ref()
             .map(|planned| planned.regex().as_str());
-        if run.log_cut
-            && planned != Some(time_from.regex().as_str())
-            && time_from.needs_every_match()
-        {
-            return Err(Error::Pattern {
-                pattern: time_from.regex().to_string(),
-                problem: "only the start and end of these runs' long output were kept, so matches may be missing; use --pick first or last, or run the study again".into(),
-            });
-        }
         let output = store.log(run)?;
-        time_from.apply(run, &output);
+        let part = match run.log_cut && planned != Some(time_from.regex().as_str()) {
+            true => time_from.safe_part(&output),
+            false => Some(output.as_slice()),
+        };
+        let part = part.ok_or_else(|| Error::Pattern {
+            pattern: time_from.regex().to_string(),
+            problem: "only the start and end of these runs' long output were kept, so matches may be missing; use --pick first or last, or run the study again".into(),
+        })?;
+        time_from.apply(run, part);
     }
     Ok(())
 }
@@ -108,7 +108,11 @@ fn points(plan: &Plan, histories: &[History], completed: &HashSet<usize>) -> Vec
         .iter()
         .map(|case| Point::new(case.workers, case.size))
         .collect();
+    let mut start_ups = vec![Vec::new(); points.len()];
     for run in histories.iter().flat_map(History::runs) {
+        if let (Purpose::Sample, Ok(time)) = (run.purpose, run.outcome()) {
+            start_ups[run.case].push((run.wall - time).0);
+        }
         let point = &mut points[run.case];
         match (run.purpose, run.outcome()) {
             (Purpose::Sample, Ok(time)) => point.runs.push(Run {
@@ -122,6 +126,9 @@ fn points(plan: &Plan, histories: &[History], completed: &HashSet<usize>) -> Vec
             (Purpose::Sample, Err(failure)) => point.failures.push(failure.clone()),
             (Purpose::Warmup | Purpose::Recheck, _) => {}
         }
+    }
+    for (point, start_ups) in points.iter_mut().zip(start_ups) {
+        point.start_up = median_of(start_ups).filter(|&it| it > 0.0).map(Seconds);
     }
     points
 }

@@ -26,7 +26,28 @@ pub(super) fn of(
         .or_else(|| {
             is_incomplete.then(|| incomplete(store, cases.iter().map(|&case| &points[case])))
         });
-    Vec::from_iter(stopped.into_iter().chain(mixed_processors(histories)))
+    let all = [
+        stopped,
+        left_processes(histories, cases).filter(|_| !store.plan().through_launcher),
+        mixed_processors(histories),
+    ];
+    all.into_iter().flatten().collect()
+}
+
+fn left_processes(histories: &[History], cases: &[usize]) -> Option<Finding> {
+    let runs = histories.iter().flat_map(History::runs);
+    let left = runs.filter(|run| run.left_processes && run.failure.is_none());
+    let count = left.filter(|run| cases.contains(&run.case)).count();
+    (count > 0).then(|| {
+        Finding::new(
+            FindingKind::LeftProcesses,
+            format!(
+                "{} left processes behind, which were ended and are not in the times.",
+                text::count(count, "run")
+            ),
+            "If they are part of the job, have the command `wait` for them. Start a server with --setup.",
+        )
+    })
 }
 
 /// After a warm-up, `make` has nothing left to do. A warm-up that only fills a cache is as slow,

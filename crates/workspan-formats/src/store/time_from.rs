@@ -2,13 +2,14 @@
 
 use std::str::FromStr;
 
+use memchr::memmem;
 use regex::bytes::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 use workspan_model::Seconds;
 use workspan_model::study::{Failure, FailureKind};
 
 use super::{Error, RunRecord};
-use crate::duration;
+use crate::duration::{self, Unit};
 
 /// A pattern whose first group is a time, and what to do when it matches more than once.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -82,9 +83,16 @@ impl TimeFrom {
         &self.regex
     }
 
-    /// Whether a match in the middle of the output could change the time.
-    pub(super) fn needs_every_match(&self) -> bool {
-        matches!(self.pick, Some(Pick::Sum | Pick::Max))
+    /// The part of a cut log in which a match is the time, whatever was left out. `None` if a
+    /// match in the missing middle could always change it.
+    pub(super) fn safe_part<'a>(&self, log: &'a [u8]) -> Option<&'a [u8]> {
+        let mark = RunRecord::CUT.as_bytes();
+        match self.pick {
+            None => Some(log),
+            Some(Pick::First) => Some(&log[..memmem::find(log, mark).unwrap_or(log.len())]),
+            Some(Pick::Last) => Some(&log[memmem::rfind(log, mark).unwrap_or(0)..]),
+            Some(Pick::Sum | Pick::Max) => None,
+        }
     }
 
     /// Sets the time that `run` reported in `output`, or why it reported none.
@@ -144,21 +152,41 @@ fn time_at(group: &[u8], follows: &[u8]) -> Result<Seconds, String> {
             "--time-from took {group:?} out of \"{group}{rest}\"; let its group match the whole time"
         ));
     }
-    let next_word = follows
-        .trim_start_matches([' ', '\t'])
-        .split(|c: char| !c.is_alphanumeric())
-        .next();
-    match (
-        group.trim().parse::<f64>(),
-        next_word.and_then(duration::Unit::named),
-    ) {
-        (Ok(count), Some(unit)) => Ok(unit.times(count)),
-        _ => duration::parse(group.trim())
-            .map_err(|_| format!("--time-from matched {group:?}, which is not a time")),
+    if let Ok(count) = group.trim().parse()
+        && let Some(unit) = unit_at_start(&follows)?
+    {
+        return Ok(unit.times(count));
+    }
+    duration::parse(group.trim())
+        .map_err(|_| format!("--time-from matched {group:?}, which is not a time"))
+}
+
+/// The unit that `text` begins with. `min: 1.1`, `h=0.01` and `M atoms` begin with none.
+fn unit_at_start(text: &str) -> Result<Option<Unit>, String> {
+    let text = text.trim_start_matches([' ', '\t']);
+    let rest = text.trim_start_matches(char::is_alphanumeric);
+    let word = &text[..text.len() - rest.len()];
+    let Some(unit) = Unit::named(word) else {
+        return Ok(None);
+    };
+    let is_long = unit.times(1.0) > Seconds(1.0);
+    match rest.trim_start_matches([' ', '\t']).as_bytes() {
+        [b'=', ..] => Ok(None),
+        _ if !is_long => Ok(Some(unit)),
+        [b':', ..] => Ok(None),
+        _ if matches!(word.as_bytes(), [b'A'..=b'Z']) => Ok(None),
+        [b'0'..=b'9', ..] => Err(format!(
+            "the {word:?} after the time may be its unit, or the label of the next number; \
+             let the group of --time-from match the whole time"
+        )),
+        _ => Ok(Some(unit)),
     }
 }
 
 impl RunRecord {
+    /// What stands in a log for the middle of a long output.
+    pub const CUT: &str = "[workspan: output left out here]\n";
+
     /// The end of a run's output, for a [`Failure`]. Control characters are left out.
     pub fn last_lines(output: &[u8]) -> String {
         let tail = String::from_utf8_lossy(&output[output.len().saturating_sub(2000)..]);
@@ -236,6 +264,35 @@ mod tests {
         assert_eq!(time(r"took (.+)$", None, "took 250 ms\r\n"), Ok(0.25));
         assert_eq!(time(r"took (\d+)", None, "took 250 ms in all"), Ok(0.25));
         assert_eq!(time(r"took (\d+)", None, "took 250 for 4 steps"), Ok(250.0));
+    }
+
+    #[test]
+    fn the_next_fields_label_is_not_a_unit() {
+        for rest in ["min: 1.1 max: 2", "h=0.01", "d = 3", "ns=4", "M atoms"] {
+            assert_eq!(
+                time(r"t=(\S+)", None, &format!("t=1.5 {rest}")),
+                Ok(1.5),
+                "{rest}"
+            );
+        }
+        assert_eq!(time(r"t=(\S+)", None, "t=1.5 min, done"), Ok(90.0));
+        assert_eq!(time(r"t=(\S+)", None, "t=250 ms: 4 threads"), Ok(0.25));
+        assert!(time(r"t=(\S+)", None, "t=2 min 30 s").is_err());
+    }
+
+    #[test]
+    fn a_cut_log_gives_no_match_that_the_missing_part_could_displace() {
+        let log = format!("t=1\n{}u=2\n", RunRecord::CUT);
+        let time = |pattern, pick| {
+            let time_from = TimeFrom::new(pattern, Some(pick)).unwrap();
+            time_from.time_in(time_from.safe_part(log.as_bytes())?).ok()
+        };
+        assert_eq!(time("t=(.)", Pick::First), Some(Seconds(1.0)));
+        assert_eq!(time("u=(.)", Pick::Last), Some(Seconds(2.0)));
+        assert_eq!(
+            [time("t=(.)", Pick::Last), time("u=(.)", Pick::First)],
+            [None; 2]
+        );
     }
 
     #[test]

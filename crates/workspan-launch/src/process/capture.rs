@@ -9,6 +9,7 @@ use std::os::unix::fs::FileExt;
 use std::process::Stdio;
 
 use regex::bytes::Regex;
+use workspan_formats::store::RunRecord;
 
 use crate::system;
 
@@ -66,7 +67,7 @@ impl Capture {
         let mut tail = 0;
         if let Some(dropped) = &self.dropped {
             output.extend(self.read(0, dropped.start)?);
-            output.extend(b"[workspan: output left out here]\n");
+            output.extend(RunRecord::CUT.as_bytes());
             output.extend(&self.rescued);
             tail = dropped.end;
         }

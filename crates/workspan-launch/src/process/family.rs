@@ -13,12 +13,17 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use workspan_model::Seconds;
+
 use super::signals;
 use crate::system::{self, Process};
 
 const MARKER: &str = "WORKSPAN_FAMILY";
 /// How long processes have between TERM and KILL. `mpirun` takes two seconds to end its ranks.
 const GRACE: Duration = Duration::from_secs(3);
+
+/// CPU time is counted in ticks of 10 ms.
+const GLANCE: Duration = Duration::from_millis(100);
 
 pub(super) struct Family {
     guard: Child,
@@ -95,6 +100,17 @@ impl Family {
 
     pub fn has_members(&mut self) -> bool {
         !self.members(true).is_empty()
+    }
+
+    /// Whether the members keep a CPU busy, as a daemon that waits for requests does not.
+    pub fn is_at_work(&mut self) -> bool {
+        let mut cpu = || {
+            let all = |it: &Process| it.cpu + it.children_cpu.0 + it.children_cpu.1;
+            self.members(true).iter().map(all).sum::<Seconds>()
+        };
+        let before = cpu();
+        std::thread::sleep(GLANCE);
+        cpu() - before > (GLANCE / 4).into()
     }
 
     /// Ends every member, TERM first. `child_runs` speaks for a system that lists no processes.

@@ -1,10 +1,10 @@
-//! Our own standard input, which every run must be able to read afresh.
+//! The standard input, which every run must be able to read afresh.
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Seek};
 use std::os::fd::AsFd;
-use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::path::{Path, PathBuf};
 
 use crate::Error;
 
@@ -30,6 +30,22 @@ pub fn redirected_file() -> Result<Option<PathBuf>, Error> {
         _ if is_waiting() => Err(Error::PipedInput),
         _ => Ok(None),
     }
+}
+
+/// Refuses an `--input` that not every run could read.
+pub fn check(input: &Path, may_be_created: bool) -> Result<(), Error> {
+    let problem = match input.metadata() {
+        Ok(file) if file.is_dir() => "it is a folder; name a file".into(),
+        Ok(file) if file.file_type().is_fifo() || file.file_type().is_socket() => {
+            "only the first run could read a pipe; save its data in a file".into()
+        }
+        Err(cause) if !may_be_created => format!("{cause}; check the path"),
+        _ => return Ok(()),
+    };
+    Err(Error::Options(format!(
+        "--input {}: {problem}",
+        input.display()
+    )))
 }
 
 /// Whether data waits in our standard input, other than keys pressed at a terminal.

@@ -149,10 +149,14 @@ fn execute_in_family(invocation: &Invocation) -> Result<(Execution, Family), Err
     let mut usage = exit.usage;
     usage.threads = seen.threads;
     usage.peak_memory_bytes = usage.peak_memory_bytes.or(seen.peak_memory_bytes);
+    let may_leave_work = invocation.lingers || invocation.is_launcher;
     let ending = match (seen.ending, exit.ending) {
         (Some(imposed), _) => imposed,
         // Whoever signalled us may have signalled the child too, and sooner.
         _ if signals::interrupted() => Ending::Interrupted,
+        (None, Ending::Succeeded) if left_processes && !may_leave_work && family.is_at_work() => {
+            Ending::LeftWork
+        }
         (None, own) => own,
     };
     Ok((

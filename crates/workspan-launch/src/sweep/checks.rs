@@ -1,7 +1,6 @@
 //! Refusing a study that could not work, before anything runs.
 
 use std::collections::HashSet;
-use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
 
 use workspan_formats::store::{Launcher, Plan};
@@ -98,21 +97,9 @@ pub(super) fn check_files(plan: &Plan) -> Result<(), Error> {
         }) {
             process::locate(&invocation)?;
         }
-        let Some(input) = &invocation.input else {
-            continue;
-        };
-        let problem = match input.metadata() {
-            Ok(file) if file.is_dir() => "it is a folder; name a file".into(),
-            Ok(file) if file.file_type().is_fifo() || file.file_type().is_socket() => {
-                "only the first run could read a pipe; save its data in a file".into()
-            }
-            Err(cause) if !hooks_may_create => format!("{cause}; check the path"),
-            _ => continue,
-        };
-        return Err(Error::Options(format!(
-            "--input {}: {problem}",
-            input.display()
-        )));
+        if let Some(file) = &invocation.input {
+            process::input::check(file, hooks_may_create)?;
+        }
     }
     Ok(())
 }

@@ -128,6 +128,7 @@ pub fn process(id: u32) -> Option<Process> {
         threads,
         // A process whose first thread has exited looks like a zombie while the others run.
         is_dead: matches!(fields[0], "Z" | "X") && threads <= 1,
+        cpu: ticks(field(14)? + field(15)?),
         children_cpu: (ticks(field(16)?), ticks(field(17)?)),
     })
 }

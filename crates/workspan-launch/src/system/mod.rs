@@ -25,6 +25,8 @@ pub struct Process {
     pub threads: u32,
     /// Whether it only waits to be reaped.
     pub is_dead: bool,
+    /// The CPU time of its own threads.
+    pub cpu: Seconds,
     /// The user and system time of the children that it has waited for.
     pub children_cpu: (Seconds, Seconds),
 }

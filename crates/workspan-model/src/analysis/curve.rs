@@ -57,16 +57,10 @@ impl Curve {
             findings: Vec::new(),
         };
         curve.compare_with_reference(setting)?;
-        // Times are valid and in order by now, so a fit can fail only for lack of points.
-        if setting.series.scaling == Scaling::Strong {
-            curve.fit = fit::law(&curve.timings()).ok();
-            curve.serial_fraction = curve.fit.map(|fit| fit.serial_fraction);
-            curve.add_karp_flatt();
-        } else {
-            curve.serial_fraction = fit::gustafson(&curve.timings(), setting.work_exponent()).ok();
+        if !findings::state_changed(setting) {
+            curve.add_law(setting);
+            curve.advice = Advice::new(&curve, setting.options.efficiency);
         }
-        curve.advice = Advice::new(&curve, setting.options.efficiency)
-            .filter(|_| !findings::state_changed(setting));
         curve.disturbed = findings::is_disturbed(&curve, setting);
         curve.findings = findings::about_program(&curve, setting);
         Ok(curve)
@@ -131,6 +125,17 @@ impl Curve {
         Ok(())
     }
 
+    /// Times are valid and in order by now, so a fit can fail only for lack of points.
+    fn add_law(&mut self, setting: Setting<'_>) {
+        if setting.series.scaling == Scaling::Strong {
+            self.fit = fit::law(&self.timings()).ok();
+            self.serial_fraction = self.fit.map(|fit| fit.serial_fraction);
+            self.add_karp_flatt();
+        } else {
+            self.serial_fraction = fit::gustafson(&self.timings(), setting.work_exponent()).ok();
+        }
+    }
+
     fn add_karp_flatt(&mut self) {
         let measured = self.at(Workers::ONE).map(|alone| alone.time);
         let Some(alone) = measured.or(self.fit.map(|fit| fit.one_worker)) else {
@@ -185,6 +190,7 @@ fn analyze_points(
                 _ => Some(point.runs.len()),
             },
             failures: point.failures.clone(),
+            start_up: point.start_up,
             standing: Standing::of(point.workers, setting),
             metrics,
         });

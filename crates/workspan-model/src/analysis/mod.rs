@@ -159,7 +159,9 @@ fn analyze_series(setting: Setting<'_>) -> Result<SeriesAnalysis, AnalysisError>
         curves,
         outlook: Outlook::default(),
     };
-    analysis.outlook = Outlook::new(&analysis, setting.method, setting.options)?;
+    if !findings::state_changed(setting) {
+        analysis.outlook = Outlook::new(&analysis, setting.method, setting.options)?;
+    }
     Ok(analysis)
 }
 

@@ -2,7 +2,7 @@
 
 use super::{AnalysisError, Setting};
 use crate::stats::{self, Estimate};
-use crate::study::{Failure, Measure, Point, Usage};
+use crate::study::{Failure, FailureKind, Measure, Point, Usage};
 use crate::{Seconds, WorkerUnit, Workers};
 
 /// One worker count and size.
@@ -16,9 +16,11 @@ pub struct PointAnalysis {
     pub runs: Option<usize>,
     /// The runs that did not.
     pub failures: Vec<Failure>,
+    /// How much longer a run typically took than the time that it reported.
+    pub start_up: Option<Seconds>,
     /// What the machine could give its workers.
     pub standing: Standing,
-    /// Absent where no run succeeded.
+    /// Absent where no run succeeded, or most timed out.
     pub metrics: Option<Metrics>,
 }
 
@@ -91,7 +93,7 @@ pub(super) struct Sample {
 
 impl Sample {
     pub fn of(point: &Point) -> Result<Option<Self>, AnalysisError> {
-        let mut times: Vec<f64> = point.runs.iter().map(|run| run.time.0).collect();
+        let times: Vec<f64> = point.runs.iter().map(|run| run.time.0).collect();
         let summary = point.summary.map(|summary| summary.time.0);
         let is_time = |time: &f64| *time > 0.0 && time.is_finite();
         if let Some(&time) = times.iter().chain(&summary).find(|time| !is_time(time)) {
@@ -100,7 +102,8 @@ impl Sample {
                 time,
             });
         }
-        let time = stats::median(&mut times).or(summary.map(Estimate::bare));
+        let timed_out = (point.failures.iter()).filter(|it| it.kind == FailureKind::TimedOut);
+        let time = censored_median(times, timed_out.count()).or(summary.map(Estimate::bare));
         let usage = typical_usage(point).or(point.summary.and_then(|summary| summary.usage));
         Ok(time.map(|time| Self {
             workers: point.workers,
@@ -122,6 +125,17 @@ impl Sample {
             growth,
         )
     }
+}
+
+/// Runs that timed out rank as the slowest. Without them, the median would be that of the lucky ones.
+fn censored_median(mut times: Vec<f64>, timed_out: usize) -> Option<Estimate> {
+    if timed_out == 0 {
+        return stats::median(&mut times);
+    }
+    // An interval could end among the runs whose time is unknown.
+    times.sort_by(f64::total_cmp);
+    let middle = (times.len() + timed_out).checked_sub(1)? / 2;
+    times.get(middle).copied().map(Estimate::bare)
 }
 
 /// The samples that a point's figures are taken against.

@@ -13,6 +13,7 @@ use std::collections::BTreeSet;
 use crate::Workers;
 use crate::analysis::outlook::Questions;
 use crate::analysis::{self, Analysis, AnalysisError, Options};
+use crate::finding::{Finding, FindingKind};
 use crate::study::Study;
 
 /// What the user asks of a comparison.
@@ -47,12 +48,33 @@ pub struct Comparison {
     pub check: Option<Check>,
 }
 
+impl Comparison {
+    /// What casts doubt on the measurement of either side, each beside the name of its series.
+    pub fn cautions(&self) -> impl Iterator<Item = (Side, &str, &Finding)> {
+        let sides = [Side::A, Side::B].into_iter().zip(&self.sides);
+        let all = sides.flat_map(|(side, of)| of.series.iter().map(move |series| (side, series)));
+        all.flat_map(|(side, of)| {
+            of.cautions
+                .iter()
+                .map(move |it| (side, of.name.as_str(), it))
+        })
+    }
+}
+
 /// Why two studies cannot be compared.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum CompareError {
     /// One of them cannot be analyzed.
     #[error("study {0:?}: {1}")]
     Analysis(Side, AnalysisError),
+    /// The runs of one did different jobs.
+    #[error("the times of {0:?} cannot be compared. {1}")]
+    StateChanged(Side, String),
+    /// A limit was set, but other work spoilt one side's times.
+    #[error(
+        "the check cannot be made: other work took the CPUs while {0:?} was measured; measure it again"
+    )]
+    Disturbed(Side),
     /// They have no series and size in common.
     #[error("nothing to compare: A has {a}, and B has {b}")]
     NothingInCommon {
@@ -101,7 +123,16 @@ pub fn compare(a: &Study, b: &Study, request: &Request) -> Result<Comparison, Co
         ..Options::default()
     };
     let analyze = |study, side| {
-        analysis::analyze(study, &options).map_err(|error| CompareError::Analysis(side, error))
+        let analysis = analysis::analyze(study, &options);
+        let analysis = analysis.map_err(|error| CompareError::Analysis(side, error))?;
+        let mut cautions = analysis.series.iter().flat_map(|series| &series.cautions);
+        if let Some(found) = cautions.find(|it| it.kind == FindingKind::StateChanged) {
+            return Err(CompareError::StateChanged(side, found.text.clone()));
+        }
+        if request.limits != Limits::default() && analysis.curves().any(|(_, it)| it.disturbed) {
+            return Err(CompareError::Disturbed(side));
+        }
+        Ok(analysis)
     };
     let sides = [analyze(a, Side::A)?, analyze(b, Side::B)?];
     let pairing::Pairing { couples, unpaired } = pairing::pair_up([a, b], &sides)?;

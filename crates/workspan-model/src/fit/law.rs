@@ -107,12 +107,6 @@ impl Fit {
     }
 }
 
-/// Fits Amdahl's law to timings in rising order of workers, which need not start at one.
-pub fn amdahl(timings: &[Timing]) -> Result<Fit, FitError> {
-    check(timings)?;
-    Ok(Candidate::new(timings, Shape::Amdahl).to_fit())
-}
-
 /// Fits the simplest law that explains timings in rising order of workers.
 ///
 /// That is Amdahl's, unless an overhead or a knee removes more error than chance would.

@@ -22,7 +22,7 @@ mod surface;
 mod weak;
 
 pub(crate) use law::closest;
-pub use law::{Fit, Growth, Law, amdahl, law};
+pub use law::{Fit, Growth, Law, law};
 pub(crate) use least_squares::student;
 pub use surface::{Row, Surface, Term};
 pub use weak::gustafson;

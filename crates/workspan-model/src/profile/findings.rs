@@ -212,8 +212,8 @@ fn gap(analysis: &Analysis, real: &Measured) -> Option<Finding> {
         )
     } else {
         (
-            "The graph does not show the cause: memory bandwidth, false sharing, locks, or CPUs \
-             that share a core. Expect more workers to fall short too."
+            "The graph does not show the cause: memory bandwidth, false sharing or locks. \
+             Expect more workers to fall short too."
                 .into(),
             "Look for data that the tasks share, and measure the real curve with `workspan run`.",
         )

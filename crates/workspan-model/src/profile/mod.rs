@@ -75,7 +75,7 @@ pub struct Analysis {
     /// The real runs, by ascending worker count.
     pub measured: Vec<Measured>,
     /// The largest forecast count up to which the efficiency stays at [`DEFAULT_EFFICIENCY`].
-    /// Real runs that fell short count in place of their forecast.
+    /// Real runs that fell short cap the speedup down to the next count that was timed.
     pub recommended_workers: Workers,
     /// Whether the program runs in OpenMP's teams, and so has forecasts only where it was recorded.
     pub has_teams: bool,
@@ -117,7 +117,7 @@ impl Measured {
 pub struct Method {
     /// Labelled facts about the machine.
     pub facts: Vec<(String, String)>,
-    /// How many CPUs the real runs could use.
+    /// How many workers of a real run could have a full core each.
     pub cpus: u32,
     /// What the scheduler costs there.
     pub costs: Costs,
@@ -233,16 +233,19 @@ fn analyze_with(
 
 fn recommended(analysis: &Analysis) -> Workers {
     let efficient = analysis.forecast.iter().take_while(|at| {
-        let real = analysis.shortfall().filter(|it| it.workers == at.workers);
-        let speedup = real.map_or(at.speedup, |real| analysis.real_speedup(real));
+        let mut real = analysis.measured.iter().filter(|it| !it.lacked_cpus());
+        let short = (real.find(|it| it.workers >= at.workers))
+            .filter(|real| findings::falls_short(analysis, real));
+        let speedup = short.map_or(at.speedup, |real| {
+            at.speedup.min(analysis.real_speedup(real))
+        });
         speedup / at.workers.as_f64() >= DEFAULT_EFFICIENCY
     });
     efficient.last().map_or(Workers::ONE, |at| at.workers)
 }
 
 fn worker_counts(options: &Options, measured: &[Measured]) -> Vec<Workers> {
-    let doublings = std::iter::successors(Some(Workers::ONE), |count| Some(count.doubled()));
-    let mut counts: Vec<_> = (doublings.take_while(|count| count.get() <= MOST_WORKERS))
+    let mut counts: Vec<_> = Workers::doublings(MOST_WORKERS)
         .chain(options.predict.iter().copied())
         .chain([options.what_if.workers])
         .chain(measured.iter().map(|measured| measured.workers))

@@ -1,7 +1,7 @@
 //! The figures of each point, and the advice.
 
 use workspan_model::analysis::{AnalysisError, Metrics};
-use workspan_model::study::{Measure, Scaling, Summary};
+use workspan_model::study::{Failure, FailureKind, Measure, Scaling, Summary};
 
 use super::*;
 
@@ -186,4 +186,27 @@ fn a_time_that_is_not_positive_gets_no_number() {
             "{time}"
         );
     }
+}
+
+#[test]
+fn runs_that_timed_out_rank_as_the_slowest() {
+    let time = |timed_out| {
+        let failure = Failure {
+            kind: FailureKind::TimedOut,
+            detail: String::new(),
+            last_output: String::new(),
+        };
+        let point = Point {
+            failures: vec![failure; timed_out],
+            ..point(1, &[1.0, 2.0, 3.0])
+        };
+        each(&analyzed(series_of([point])), |metrics| {
+            Some(metrics.time.value)
+        })
+        .pop()
+    };
+    assert_eq!(
+        [0, 2, 3, 4].map(time),
+        [Some(2.0), Some(3.0), Some(3.0), None]
+    );
 }

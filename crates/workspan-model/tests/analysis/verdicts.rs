@@ -168,3 +168,35 @@ fn a_failed_point_is_shown_with_its_output_and_left_out() {
     assert!(analysis.curves[0].points[2].metrics.is_none());
     assert_close([analysis.curves[0].serial_fraction.unwrap().value], &[0.1]);
 }
+
+#[test]
+fn runs_that_did_different_jobs_get_no_law_and_no_forecast() {
+    let mut series = series([1, 2, 4, 8].map(|workers| (workers, amdahl(0.1, workers))));
+    series
+        .observations
+        .push(Finding::new(FindingKind::StateChanged, "", ""));
+    let analysis = analyzed(series);
+    assert!(analysis.curves[0].serial_fraction.is_none() && analysis.outlook.measured.is_empty());
+}
+
+#[test]
+fn a_proposal_charges_each_run_its_start_up_once() {
+    let mut series = series([(1, 20.0), (2, 10.0)]);
+    series.points[1].start_up = Some(Seconds(800.0));
+    let mut options = Options::default();
+    options.questions.proposal = Some(workspan_model::proposal::Request {
+        runs: 3,
+        length: 100.0,
+        workers: None,
+        price: None,
+        watts: None,
+    });
+    let study = Study {
+        series: vec![series],
+        ..Study::default()
+    };
+    let proposal = analyze(&study, &options).unwrap().series[0]
+        .outlook
+        .proposal;
+    assert_close([proposal.unwrap().hours.unwrap().value], &[3.0]);
+}

@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 use workspan_model::Seconds;
 use workspan_model::compare::{self, CompareError, Comparison, Limits, Outcome, Request, Side};
+use workspan_model::finding::{Finding, FindingKind};
 use workspan_model::forecast::Basis;
 use workspan_model::study::{Measure, Point, Run, Scaling, Series, Study};
 
@@ -238,4 +239,21 @@ proptest! {
         }
         prop_assert_eq!(forward.pairs[0].crossings.len(), backward.pairs[0].crossings.len());
     }
+}
+
+#[test]
+fn doubts_about_a_measurement_are_passed_on_and_a_spoilt_one_is_refused() {
+    let a = study(&DOUBLINGS, 5, amdahl);
+    let with = |kind| {
+        let mut b = a.clone();
+        b.series[0].observations.push(Finding::new(kind, "", ""));
+        limited(&a, &b, ANY_SLOWDOWN)
+    };
+    let doubtful = with(FindingKind::Incomplete).unwrap();
+    let cautions = Vec::from_iter(doubtful.cautions().map(|(side, _, it)| (side, it.kind)));
+    assert_eq!(cautions, [(Side::B, FindingKind::Incomplete)]);
+    assert!(matches!(
+        with(FindingKind::StateChanged),
+        Err(CompareError::StateChanged(Side::B, _))
+    ));
 }

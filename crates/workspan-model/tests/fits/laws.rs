@@ -8,7 +8,7 @@ use crate::{DOUBLINGS, assert_close, curve, seeded, workers};
 
 #[test]
 fn a_fit_needs_no_run_on_one_worker() {
-    let fit = fit::amdahl(&curve(&[4, 8, 16, 32], |p| 10.0 + 90.0 / p)).unwrap();
+    let fit = fit::law(&curve(&[4, 8, 16, 32], |p| 10.0 + 90.0 / p)).unwrap();
     assert_close(fit.serial_fraction.value, 0.1, 1e-9);
     assert_close(fit.one_worker.value, 100.0, 1e-9);
 }
@@ -68,12 +68,18 @@ fn noise_seldom_passes_for_overhead_and_intervals_hold_the_truth() {
         for timing in &mut timings {
             timing.time.value *= runner.rng().random_range(0.95..1.05);
         }
-        plain += u32::from(fit::law(&timings).unwrap().law == Law::Amdahl);
-        let fraction = fit::amdahl(&timings).unwrap().serial_fraction;
-        held += u32::from((fraction.low()..fraction.high()).contains(&0.1));
+        let fit = fit::law(&timings).unwrap();
+        if fit.law == Law::Amdahl {
+            plain += 1;
+            held +=
+                u32::from((fit.serial_fraction.low()..fit.serial_fraction.high()).contains(&0.1));
+        }
     }
     assert!(plain >= 388, "{plain}");
-    assert!((368..396).contains(&held), "{held}");
+    assert!(
+        (92..99).contains(&(100 * held / plain)),
+        "{held} of {plain}"
+    );
 }
 
 #[test]

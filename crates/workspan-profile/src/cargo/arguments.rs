@@ -55,7 +55,7 @@ impl Arguments {
         })
     }
 
-    fn has(&self, flags: &[&str]) -> bool {
+    pub(super) fn has(&self, flags: &[&str]) -> bool {
         let mut words = self.cargo.iter().chain(&self.options);
         words.any(|word| flags.iter().any(|flag| word == flag))
     }

@@ -26,10 +26,17 @@ fn cached(kind: &str, key: impl Hash) -> io::Result<PathBuf> {
 
 /// The folder of the stand-in's crates. It is written once, so that they are compiled once.
 pub fn stand_in() -> io::Result<PathBuf> {
-    let folder = cached("stand-in", SOURCES)?;
+    let files = SOURCES.iter().copied().chain([(FETCHED, "")]);
+    written_once(cached("stand-in", SOURCES)?, files)
+}
+
+fn written_once<'a>(
+    folder: PathBuf,
+    files: impl Iterator<Item = (&'a str, impl AsRef<[u8]>)>,
+) -> io::Result<PathBuf> {
     if !folder.exists() {
         let draft = tempfile::tempdir_in(folder.with_file_name(""))?;
-        for (name, contents) in SOURCES.iter().chain(&[(FETCHED, "")]) {
+        for (name, contents) in files {
             let path = draft.path().join(name);
             fs::create_dir_all(path.with_file_name(""))?;
             fs::write(path, contents)?;
@@ -41,30 +48,10 @@ pub fn stand_in() -> io::Result<PathBuf> {
     Ok(folder)
 }
 
-/// A copy of a workspace's lock file, for cargo to write the patch into. No other process changes
-/// it while this is held.
-pub struct LockCopy {
-    pub path: PathBuf,
-    _turn: fs::File,
-}
-
-impl LockCopy {
-    /// Brings the copy for the workspace at `root` up to date.
-    pub fn of(root: &Path) -> io::Result<Self> {
-        let folder = cached("lock", root)?;
-        fs::create_dir_all(&folder)?;
-        let turn = fs::File::create(folder.join("turn"))?;
-        turn.lock()?;
-        let (path, last_seen) = (folder.join(LOCK), folder.join("original"));
-        // Cargo's changes to the copy are kept for as long as the original is the same.
-        let original = fs::read(root.join(LOCK)).unwrap_or_default();
-        if fs::read(&last_seen).ok().as_ref() != Some(&original) {
-            fs::write(&path, &original)?;
-            if original.is_empty() {
-                fs::remove_file(&path)?;
-            }
-            fs::write(last_seen, &original)?;
-        }
-        Ok(Self { path, _turn: turn })
-    }
+/// A copy of the workspace's lock file, for cargo to write the patch into. It is kept for as long
+/// as the original is the same.
+pub fn lock_copy(root: &Path) -> io::Result<PathBuf> {
+    let original = fs::read(root.join(LOCK)).ok();
+    let files = original.iter().map(|contents| (LOCK, contents));
+    Ok(written_once(cached("lock", (root, &original))?, files)?.join(LOCK))
 }

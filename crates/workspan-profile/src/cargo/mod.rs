@@ -4,6 +4,7 @@ mod arguments;
 mod cache;
 
 use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::io::{self, BufRead, BufReader, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
@@ -12,7 +13,6 @@ use serde_json::Value;
 use workspan_launch::process::signals;
 
 pub use arguments::Arguments;
-use cache::LockCopy;
 
 /// The first 1.x that builds the stand-in. One before 1.97 would also write to the user's lock file.
 const OLDEST_CARGO: u32 = 100;
@@ -78,22 +78,22 @@ impl Swapped {
             &added,
         )?);
         let root = path(&workspace["workspace_root"]);
-        let lock = LockCopy::of(&root)?;
+        // The copy has to change, so `--locked` is held against the original.
+        if arguments.has(&["--locked", "--frozen"]) {
+            ask("update", &["--quiet", "--workspace", "--locked"], &added)?;
+        }
+        let lock = cache::lock_copy(&root)?;
         added.extend(settings([format!(
             "resolver.lockfile-path={}",
-            quoted(&lock.path)
+            quoted(&lock)
         )]));
         added.extend(settings(patches(&cache::stand_in()?, &workspace)));
 
         ask("update", &["--quiet", "--workspace"], &added)?;
-        let chosen = || {
-            let mut command = command(&arguments.sibling("pkgid"));
-            let id = output(
-                "pkgid",
-                command.args(&added).arg("rayon-core").stderr(Stdio::null()),
-            );
-            id.map_err(|_| Error::NoRayon(root.clone()))
-        };
+        if !names_rayon_core(&fs::read_to_string(lock)?) {
+            return Err(Error::NoRayon(root));
+        }
+        let chosen = || ask("pkgid", &["rayon-core"], &added);
         // Cargo prefers an older version in the lock to a patch.
         if !is_stand_in(&chosen()?) {
             ask("update", &["--quiet", "rayon-core"], &added)?;
@@ -213,6 +213,12 @@ fn patches(stand_in: &Path, workspace: &Value) -> Vec<String> {
 /// A JSON string is a TOML string too.
 fn quoted(text: impl AsRef<OsStr>) -> Value {
     text.as_ref().to_string_lossy().into()
+}
+
+/// A patch that nothing uses is listed after the packages.
+fn names_rayon_core(lock: &str) -> bool {
+    let mut packages = lock.lines().take_while(|&line| line != "[[patch.unused]]");
+    packages.any(|line| line == r#"name = "rayon-core""#)
 }
 
 fn is_stand_in(package_id: &str) -> bool {

@@ -12,6 +12,9 @@ pub fn json(comparison: &Comparison, names: &[String; 2]) -> Value {
         .unpaired
         .iter()
         .map(|(side, name)| json!({ "side": side, "name": name }));
+    let cautions = comparison.cautions().map(|(side, series, caution)| {
+        json!({ "side": side, "series": series, "kind": caution.kind, "text": caution.text })
+    });
     let check = comparison.check.as_ref().map(|check| {
         json!({
             "passed": check.passed(),
@@ -25,6 +28,7 @@ pub fn json(comparison: &Comparison, names: &[String; 2]) -> Value {
         "b": names[1],
         "pairs": Vec::from_iter(comparison.pairs.iter().map(|one| pair(comparison, one))),
         "unpaired": Vec::from_iter(unpaired),
+        "cautions": Vec::from_iter(cautions),
         "check": check,
     })
 }

@@ -1,6 +1,7 @@
 //! A comparison's conclusions, in words.
 
 use workspan_model::compare::{Breach, Comparison, Crossing, Outcome, Side};
+use workspan_model::finding::Finding;
 use workspan_model::stats::CONFIDENCE;
 use workspan_model::text::{self, percent};
 
@@ -109,8 +110,22 @@ pub(super) fn notes(comparison: &Comparison) -> Vec<Block> {
     let warnings = [only_in(Side::A), only_in(Side::B), differ]
         .into_iter()
         .flatten();
+    let cautions = comparison.cautions().map(|(side, series, caution)| {
+        let has_several = comparison.sides.iter().any(|side| side.series.len() > 1);
+        let series = if has_several {
+            format!(", `{series}`")
+        } else {
+            String::new()
+        };
+        let text = format!("In {}{series}: {}", label(side), caution.text);
+        Block::Finding(Finding {
+            text,
+            ..caution.clone()
+        })
+    });
     warnings
         .map(Block::from)
+        .chain(cautions)
         .chain([Block::Note(intervals)])
         .collect()
 }

@@ -158,7 +158,7 @@ fn method(analysis: &Analysis) -> Block {
     });
     let [join, spawn, steal] = [costs.join, costs.spawn, costs.steal].map(Seconds);
     let facts = [
-        ("CPUs available", method.cpus.to_string()),
+        ("Cores available", method.cpus.to_string()),
         ("Recorded runs", recorded),
         ("Strands", text::exact(method.strands)),
         (

@@ -59,10 +59,6 @@ fn render_block(block: &Block, width: usize) -> Option<String> {
                 .map(|(label, value)| wrapped(value, PLAIN, &lead(label), width))
                 .collect()
         }
-        Block::Verbatim(text) => text
-            .lines()
-            .map(|line| format!("    {}\n", printable(line)))
-            .collect(),
         Block::Table(table) => render_table(table, width),
         Block::Figure(figure) => match &figure.views.first()?.graphic {
             Graphic::Chart(chart) => plot::render(chart, width),

@@ -61,6 +61,10 @@ pub fn execute(mut args: Args) -> anyhow::Result<ExitCode> {
             return profile::present(&saved, &options, &args.output);
         }
     }
+    anyhow::ensure!(
+        !args.what_if.is_given(),
+        "--what-if is for a profile; for a study, use --predict or --reach"
+    );
     let study = match args.import.load(&args.files) {
         Ok(study) => study,
         Err(error) => match error.downcast_ref() {

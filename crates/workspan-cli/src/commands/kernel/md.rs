@@ -12,7 +12,7 @@ use workspan_model::{Seconds, text};
 use workspan_report::document::Block;
 use workspan_report::table::{Cell, Table};
 
-use super::outcome::{Outcome, timed};
+use super::{Outcome, timed};
 use super::{check_memory, count, whole};
 use crate::options::positive;
 use crate::output::tell;

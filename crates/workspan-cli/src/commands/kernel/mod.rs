@@ -1,17 +1,18 @@
 //! `workspan kernel`: the built-in workloads.
 
 mod md;
-mod outcome;
 mod sums;
 mod textbook;
 
 use std::process::ExitCode;
+use std::time::Instant;
 
 use anyhow::ensure;
 use workspan::Pool;
+use workspan_model::Seconds;
 use workspan_model::{Workers, text};
+use workspan_report::kernel::Outcome;
 
-use self::outcome::Outcome;
 use crate::options::worker_count;
 use crate::output::{OutputArgs, tell};
 
@@ -113,4 +114,12 @@ fn check_memory(bytes: f64) -> anyhow::Result<()> {
         text::number(bytes / 1e9)
     );
     Ok(())
+}
+
+/// The result of `job`, and how long it took. A profile shows it as the region `name`.
+#[track_caller]
+fn timed<T>(name: &'static str, job: impl FnOnce() -> T) -> (T, Seconds) {
+    let start = Instant::now();
+    let result = std::hint::black_box(workspan::region(name, job));
+    (result, start.elapsed().into())
 }

@@ -10,7 +10,7 @@ use workspan_model::{Seconds, text};
 use workspan_report::document::Block;
 use workspan_report::table::{Cell, Table};
 
-use super::outcome::{Outcome, timed};
+use super::{Outcome, timed};
 use super::{check_memory, count};
 
 #[derive(ValueEnum, Clone, Copy)]

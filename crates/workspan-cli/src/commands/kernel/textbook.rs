@@ -5,7 +5,7 @@ use serde_json::json;
 use workspan_kernels::{fib, floyd, stencil};
 use workspan_model::text;
 
-use super::outcome::{Outcome, timed};
+use super::{Outcome, timed};
 use super::{check_memory, count, whole};
 
 #[derive(clap::Args)]

@@ -52,8 +52,7 @@ pub struct Amdahl {
     scale: Scale,
 
     /// The time of the work on one worker, without the latency [default: 1]
-    // The textbooks call it n, but that is a size in every other command.
-    #[arg(long, short_alias = 'n', alias = "size", value_delimiter = ',', value_parser = seconds)]
+    #[arg(long, value_delimiter = ',', value_parser = seconds)]
     time: Vec<f64>,
 
     /// A fixed time that every run pays
@@ -197,12 +196,17 @@ impl Question for WorkSpan {
 #[derive(clap::Args)]
 pub struct Model {
     /// σ(n): the seconds of the serial part
-    #[arg(long, alias = "sigma", value_name = "FORMULA", default_value = "0")]
+    #[arg(
+        long = "serial-time",
+        alias = "sigma",
+        value_name = "FORMULA",
+        default_value = "0"
+    )]
     #[arg(allow_hyphen_values = true, value_parser = Formula::of_size)]
     serial: Formula,
 
     /// φ(n): the seconds of the parallel part on one worker
-    #[arg(long, alias = "phi", value_name = "FORMULA")]
+    #[arg(long = "parallel-time", alias = "phi", value_name = "FORMULA")]
     #[arg(allow_hyphen_values = true, value_parser = Formula::of_size)]
     parallel: Formula,
 

@@ -26,7 +26,7 @@ pub struct Args {
 
     /// T₀(n, p): the overhead of all workers together, p·T(n, p) − T(n, 1)
     #[arg(
-        long,
+        long = "total-overhead",
         value_name = "FORMULA",
         requires_all = ["work", "memory"],
         allow_hyphen_values = true
@@ -91,7 +91,7 @@ impl Args {
         if overhead.is_empty() {
             ensure!(
                 self.memory.is_empty() && self.name.is_empty(),
-                "a preset has its own memory and name; for your own, give --work and --overhead"
+                "a preset has its own memory and name; for your own, give --work and --total-overhead"
             );
             return Ok(systems);
         }
@@ -113,7 +113,7 @@ impl Args {
             systems.push(System::new(
                 name.unwrap_or_else(|| format!("system {}", index + 1)),
                 pick("--work", &work)?,
-                pick("--overhead or --relation", &overhead)?,
+                pick("--total-overhead or --relation", &overhead)?,
                 pick("--memory", &self.memory)?,
             )?);
         }

@@ -21,7 +21,7 @@ Examples:
   workspan law amdahl --serial 0.05 --workers 8
   workspan law amdahl --serial 0.05 --speedup 10
   workspan law karp-flatt --workers 4,8 --speedup 3.9,6.5 --predict 12 --target 10
-  workspan law isoefficiency --work n^3 --overhead 'p n^2 log p' --memory n^2")]
+  workspan law isoefficiency --work n^3 --total-overhead 'p n^2 log p' --memory n^2")]
 pub struct Args {
     #[command(subcommand)]
     law: Law,

@@ -31,11 +31,11 @@ pub struct Args {
     #[arg(short, long, value_name = "COUNT", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=100))]
     runs: u32,
 
-    /// Worker counts to time real runs at, beside 1 [default: all CPUs]
+    /// Worker counts to time real runs at, beside 1 [default: the physical cores]
     #[arg(short = 'p', long, value_name = "LIST")]
     workers: Option<WorkerList>,
 
-    /// A shell command to run before each run
+    /// A shell command to run to its end before each run
     #[arg(long, value_name = "COMMAND")]
     prepare: Option<OsString>,
 
@@ -70,12 +70,17 @@ pub struct WhatIfArgs {
     #[arg(long, value_name = "FACTOR", value_parser = factor)]
     what_if: Option<f64>,
 
-    /// The worker count for that [default: the largest of --predict, or 512]
+    /// The worker count for that [default: the largest of --predict, or 512]. For rayon and
+    /// OpenMP, it is always the largest that was recorded
     #[arg(long, value_name = "COUNT", value_parser = options::worker_count)]
     what_if_workers: Option<Workers>,
 }
 
 impl WhatIfArgs {
+    pub fn is_given(&self) -> bool {
+        self.what_if.is_some() || self.what_if_workers.is_some()
+    }
+
     pub fn options(&self, predict: Vec<Workers>) -> Options {
         let usual = Options::default().what_if;
         let workers = self.what_if_workers.or(predict.iter().max().copied());
@@ -95,11 +100,11 @@ fn factor(text: &str) -> Result<f64, String> {
 pub fn execute(mut args: Args) -> anyhow::Result<ExitCode> {
     let invocation = Invocation {
         input: match args.input {
-            Some(file) => Some(file),
+            Some(file) => input::check(&file, args.prepare.is_some()).map(|()| Some(file))?,
             None => input::redirected_file()?,
         },
         timeout: args.timeout,
-        ..Invocation::new(args.command)
+        ..Invocation::typed(args.command)
     };
     let program = process::locate(&invocation)?;
     let name = program.file_name().unwrap_or_default().to_string_lossy();

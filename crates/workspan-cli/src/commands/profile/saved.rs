@@ -10,7 +10,7 @@ use workspan_formats::input;
 use workspan_formats::store::Store;
 use workspan_trace::file;
 
-use crate::output;
+use crate::{output, report_folder};
 
 /// The profile's name in a results folder.
 const NAME: &str = "profile.workspan";
@@ -97,15 +97,7 @@ impl Saved {
     /// A measurement is never overwritten.
     fn set_earlier_aside(&mut self) -> anyhow::Result<()> {
         if !self.is_ours && self.path.exists() {
-            let mut names =
-                (1_u64..).map(|n| self.path.with_file_name(format!("earlier-{n}.{NAME}")));
-            let aside = names.find(|name| !name.exists()).unwrap_or_default();
-            fs::rename(&self.path, &aside)
-                .with_context(|| format!("cannot rename {}", self.path.display()))?;
-            output::tell(&format!(
-                "The earlier profile is now {}.\n",
-                aside.display()
-            ));
+            report_folder::set_aside(&self.path)?;
         }
         self.is_ours = true;
         Ok(())

@@ -189,6 +189,8 @@ fn directive(text: &str) -> Result<String, &'static str> {
         "the cost is reckoned from --time-limit, so use that"
     } else if sets("-p", "--partition") {
         "the time limit and the cost are checked against --partition, so use that"
+    } else if sets("-N", "--nodes") || sets("-n", "--ntasks") || sets("-c", "--cpus-per-task") {
+        "a job's size and cost follow from -p and --threads, so use those"
     } else if sets("-a", "--array") {
         "an array would multiply the cost that is shown; use -r for repeats"
     } else {
@@ -202,7 +204,7 @@ mod tests {
 
     #[test]
     fn a_job_option_cannot_make_the_cost_untrue() {
-        for option in ["--time=9:00:00", "-p gpu", "--mem=8G --array=1-9"] {
+        for option in ["--time=9:00:00", "-p gpu", "--mem=8G --array=1-9", "-N8"] {
             assert!(directive(option).is_err(), "{option}");
         }
         for option in ["--time-min=5", "--mem=8G", "-A physics"] {

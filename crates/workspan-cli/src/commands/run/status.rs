@@ -36,17 +36,13 @@ pub fn show(store: &Store, jobs: &[JobStatus], output: &OutputArgs) -> anyhow::R
         );
         parts.extend(job.map(|job| format!("job {} {}", job.job, job.state)));
         parts.extend(job.and_then(|job| Some(format!("waiting on {}", job.reason.as_ref()?))));
-        lines += &format!("{case}: {}\n", parts.join(", "));
         let said = Vec::from_iter(
             failure
                 .iter()
                 .flat_map(|failure| failure.last_output.lines()),
         );
-        lines.extend(
-            said[said.len().saturating_sub(QUOTED_LINES)..]
-                .iter()
-                .map(|line| format!("  | {line}\n")),
-        );
+        let said = text::quoted_output(&said[said.len().saturating_sub(QUOTED_LINES)..].join("\n"));
+        lines += &format!("{case}: {}{said}\n", parts.join(", "));
         waiting +=
             usize::from(unfinished.contains(&index) && !job.is_some_and(JobStatus::is_active));
         points.push(json!({

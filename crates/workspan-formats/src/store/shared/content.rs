@@ -69,6 +69,7 @@ struct Point {
     runs: Vec<Run>,
     summary: Option<Summary>,
     failures: Vec<Failure>,
+    start_up: Option<Seconds>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -104,7 +105,8 @@ impl Content {
         let method = &study.method;
         let mut programs = HashMap::new();
         let series = study.series.iter().map(|series| {
-            let (program, threads) = program_and_threads(&series.name);
+            let (program, threads) = hybrid::program_and_threads(&series.name).unzip();
+            let program = program.unwrap_or(&series.name);
             let next = programs.len() + 1;
             Series::of(
                 series,
@@ -153,15 +155,6 @@ impl Content {
             },
         }
     }
-}
-
-/// A hybrid series' name without its threads a rank, which the analysis needs to see.
-fn program_and_threads(name: &str) -> (&str, Option<Workers>) {
-    let split = name.rsplit_once(", ").and_then(|(program, rest)| {
-        let threads = Workers::new(rest.split(' ').next()?.parse().ok()?)?;
-        (hybrid::series_name(program, threads) == name).then_some((program, Some(threads)))
-    });
-    split.unwrap_or((name, None))
 }
 
 impl Machine {
@@ -259,6 +252,7 @@ fn observation(kind: FindingKind) -> Finding {
     let text = match kind {
         FindingKind::StateChanged => "A run changed what later runs started from.",
         FindingKind::Incomplete => "The study had not finished when it was shared.",
+        FindingKind::LeftProcesses => "Runs left processes behind, which are not in the times.",
         FindingKind::Hardware => {
             "The jobs ran on different processors, so the speedups compare those too."
         }
@@ -288,6 +282,7 @@ impl Point {
                 usage,
             }),
             failures: point.failures.iter().map(failure).collect(),
+            start_up: point.start_up,
         }
     }
 
@@ -308,6 +303,7 @@ impl Point {
                 usage,
             }),
             failures: self.failures.into_iter().map(failure).collect(),
+            start_up: self.start_up.filter(|time| time.0 > 0.0),
         }
     }
 }

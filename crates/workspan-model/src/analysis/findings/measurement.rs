@@ -47,10 +47,12 @@ fn failure(count: usize, place: &str, last: &Failure) -> Finding {
     if !last.detail.is_empty() {
         text += &format!(" ({})", last.detail);
     }
-    text += if count == 1 {
-        " and is left out."
-    } else {
-        " and are left out."
+    text += match (last.kind, count) {
+        (FailureKind::TimedOut, _) => {
+            ". Such runs rank as the slowest, and a count where most timed out has no time."
+        }
+        (_, 1) => " and is left out.",
+        _ => " and are left out.",
     };
     let lines: Vec<&str> = last
         .last_output
