@@ -392,3 +392,30 @@ fn serial_code_is_drawn_before_the_site_that_it_leads_to() {
     let frames = Vec::from_iter(frames.map(|frame| (frame.total.work, frame.parent)));
     assert_eq!(frames, [(8.0, None), (128.0, None), (0.0, Some(1))]);
 }
+
+#[test]
+fn a_recording_that_ran_faster_does_not_give_a_superlinear_forecast() {
+    let split = |count, leaf| Recording {
+        workers: Some(count),
+        ..recording(0.0, 64, leaf)
+    };
+    let recordings = vec![split(1, 1.0), split(2, 0.5)];
+    let time = time_on(
+        &analysis(&Profile {
+            recordings,
+            ..profile(0.0, 64, 1.0)
+        }),
+        2,
+    );
+    assert!((32.0..33.0).contains(&time), "{time}");
+}
+
+#[test]
+fn real_runs_that_beat_the_graph_overrule_its_advice() {
+    let timings = vec![timing(2, 51.0, 0.0)];
+    let profile = Profile {
+        timings,
+        ..profile(100.0, 2, 1.0)
+    };
+    assert_eq!(analysis(&profile).recommended_workers.get(), 2);
+}

@@ -133,7 +133,17 @@ impl Built {
         _ = fs::remove_dir_all(&out);
         let mut command = tool("workspan", &self.package);
         command
-            .args(["profile", "--json", "-p", "2", "--predict", "2", "--out"])
+            .args([
+                "profile",
+                "--json",
+                "-r",
+                "9",
+                "-p",
+                "2",
+                "--predict",
+                "2",
+                "--out",
+            ])
             .arg(&out);
         command
             .args(["--", "cargo", "run", "--release", "--"])

@@ -56,7 +56,7 @@ pub(super) fn of(analysis: &Analysis, scaled: &Scaled<'_>, options: &Options) ->
     }
     // A caveat names the cause that this would only guess at.
     if scaled.recording.caveats.is_empty() {
-        findings.extend((analysis.measured.iter().rev()).find_map(|at| beats_bounds(analysis, at)));
+        findings.extend(surplus(analysis));
     }
     findings.sort_by_key(|finding| finding.kind);
     findings
@@ -223,9 +223,14 @@ fn gap(analysis: &Analysis, real: &Measured) -> Option<Finding> {
 }
 
 /// No schedule of a graph beats its laws, so such runs had another graph or faster strands.
-fn beats_bounds(analysis: &Analysis, real: &Measured) -> Option<Finding> {
-    let least = analysis.forecast_at(real.workers)?.low;
-    exceeds(least.0, real.time.high()).then(|| {
+pub(super) fn beats_graph(analysis: &Analysis, real: &Measured) -> bool {
+    (analysis.forecast_at(real.workers)).is_some_and(|at| exceeds(at.low.0, real.time.high()))
+}
+
+fn surplus(analysis: &Analysis) -> Option<Finding> {
+    let real = analysis.surplus()?;
+    analysis.forecast_at(real.workers).map(|forecast| {
+        let least = forecast.low;
         let text = format!(
             "Real runs on {} took {}, but the recorded graph needs at least {least} there, so the \
              profile understates how far the program scales. It may divide its work by the worker \

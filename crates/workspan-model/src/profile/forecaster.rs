@@ -45,10 +45,32 @@ impl Correction {
             per_strand: excess.clamp(-recording.probe, 4.0 * recording.probe),
             scale: None,
         };
-        let corrected = recording.graph.map(|share| correction.apply(share.cost));
-        let work = corrected.total().cost().work;
+        let work = correction.work_of(recording);
         correction.scale = (work > 0.0).then(|| real_time / work);
         correction
+    }
+
+    /// For a recording on more workers, whose probes and whose machine ran at a slightly other
+    /// speed. It has no real run to match, but has no less work than `least`, that of one worker.
+    fn carried_to(self, recording: &Recording, least: f64) -> Self {
+        let total = recording.graph.total().cost();
+        let scale = self.scale.unwrap_or(1.0);
+        let excess = (total.work - least / scale) / total.strands.max(1.0);
+        let doubt = recording.probe / 2.0;
+        let mut carried = Self {
+            per_strand: excess.clamp(self.per_strand - doubt, self.per_strand + doubt),
+            ..self
+        };
+        let work = carried.work_of(recording);
+        if 0.0 < work && work < least {
+            carried.scale = Some(scale * least / work);
+        }
+        carried
+    }
+
+    fn work_of(&self, recording: &Recording) -> f64 {
+        let corrected = recording.graph.map(|share| self.apply(share.cost));
+        corrected.total().cost().work
     }
 
     pub fn apply(&self, cost: Cost) -> Cost {
@@ -65,6 +87,7 @@ impl Correction {
 /// A recording with its graph corrected.
 pub(super) struct Scaled<'a> {
     pub recording: &'a Recording,
+    pub correction: Correction,
     pub graph: Folded,
     /// The lock that is held longest.
     pub busiest_lock: Option<Lock>,
@@ -73,7 +96,6 @@ pub(super) struct Scaled<'a> {
 pub(super) struct Forecaster<'a> {
     /// By ascending target worker count. Never empty.
     graphs: Vec<Scaled<'a>>,
-    pub correction: Correction,
     pub steal: f64,
 }
 
@@ -86,24 +108,32 @@ impl<'a> Forecaster<'a> {
         let alone = measured.iter().find(|at| at.workers == Workers::ONE);
         let correction = alone.map(|alone| Correction::matching(first, alone.time.value));
         let correction = correction.unwrap_or_default();
-        let graphs = recordings.into_iter().map(|recording| {
-            let locks = recording.locks.iter().map(|&lock| Lock {
-                held: lock.held * correction.scale.unwrap_or(1.0),
-                ..lock
+        let least = correction.work_of(first);
+        let graphs = recordings
+            .into_iter()
+            .enumerate()
+            .map(|(index, recording)| {
+                let correction = match index {
+                    0 => correction,
+                    _ => correction.carried_to(recording, least),
+                };
+                let locks = recording.locks.iter().map(|&lock| Lock {
+                    held: lock.held * correction.scale.unwrap_or(1.0),
+                    ..lock
+                });
+                Scaled {
+                    recording,
+                    correction,
+                    graph: recording.graph.map(|share| correction.apply(share.cost)),
+                    busiest_lock: locks.max_by(|a, b| a.held.total_cmp(&b.held)),
+                }
             });
-            Scaled {
-                recording,
-                graph: recording.graph.map(|share| correction.apply(share.cost)),
-                busiest_lock: locks.max_by(|a, b| a.held.total_cmp(&b.held)),
-            }
-        });
         let graphs: Vec<_> = graphs.collect();
         if (graphs.iter()).any(|scaled| scaled.graph.total().cost().work <= 0.0) {
             return Err(NoRecording);
         }
         Ok(Self {
             graphs,
-            correction,
             steal: profile.costs.steal,
         })
     }
@@ -111,6 +141,11 @@ impl<'a> Forecaster<'a> {
     /// The work on one worker.
     pub fn work(&self) -> Seconds {
         Seconds(self.graphs[0].graph.total().cost().work)
+    }
+
+    /// What the recorded times on one worker were multiplied by, if there was a real run.
+    pub fn scale(&self) -> Option<f64> {
+        self.graphs[0].correction.scale
     }
 
     /// The graph that was split for the fewest workers that are at least these, or else the most.

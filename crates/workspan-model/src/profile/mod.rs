@@ -150,6 +150,11 @@ impl Analysis {
         short.rfind(|real| !real.lacked_cpus())
     }
 
+    /// The most workers whose real runs were faster than the recorded graph allows.
+    pub fn surplus(&self) -> Option<&Measured> {
+        (self.measured.iter()).rfind(|real| findings::beats_graph(self, real))
+    }
+
     /// The speedup of real runs.
     pub fn real_speedup(&self, real: &Measured) -> f64 {
         self.totals.work.0 / real.time.value
@@ -222,7 +227,7 @@ fn analyze_with(
             merged: recording.merged,
             strands: total.cost().strands,
             probe: Seconds(recording.probe),
-            scale: forecaster.correction.scale,
+            scale: forecaster.scale(),
         },
         findings: Vec::new(),
     };
@@ -239,7 +244,10 @@ fn recommended(analysis: &Analysis) -> Workers {
         let speedup = short.map_or(at.speedup, |real| {
             at.speedup.min(analysis.real_speedup(real))
         });
-        speedup / at.workers.as_f64() >= DEFAULT_EFFICIENCY
+        let faster = analysis.surplus().filter(|real| real.workers >= at.workers);
+        let efficiency = |real: &Measured| analysis.real_speedup(real) / real.workers.as_f64();
+        faster.is_some_and(|real| efficiency(real) >= DEFAULT_EFFICIENCY)
+            || speedup / at.workers.as_f64() >= DEFAULT_EFFICIENCY
     });
     efficient.last().map_or(Workers::ONE, |at| at.workers)
 }

@@ -118,7 +118,7 @@ pub(super) fn analyze(
     let sites = recorded.map(|(id, (site, own))| {
         let total = match site.kind {
             SiteKind::Serial(_) => own,
-            _ => forecaster.correction.apply(site.total).work_span(),
+            _ => scaled.correction.apply(site.total).work_span(),
         };
         SiteAnalysis {
             id: id as u32,

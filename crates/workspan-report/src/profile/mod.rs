@@ -100,6 +100,12 @@ fn outlook(analysis: &Analysis) -> String {
             text::factor(analysis.real_speedup(real)),
             count(real.workers)
         ),
+        None if let Some(real) = analysis.surplus() => format!(
+            "Real runs beat the recorded graph, with a speedup of {} on {}. So the forecast is too \
+             slow: {forecast}.",
+            text::factor(analysis.real_speedup(real)),
+            count(real.workers)
+        ),
         None => format!("The forecast is {forecast}. {}", efficient_range(analysis)),
     }
 }
