@@ -59,7 +59,6 @@ workspan-trace.path = "../workspan-trace"
 boxcar = "0.2"
 fearless_simd = { version = "1.4", optional = true }
 libc = "0.2"
-thiserror = "2"
 
 [features]
 simd = ["dep:fearless_simd"]
@@ -69,11 +68,7 @@ simd = ["dep:fearless_simd"]
 /// It takes `workspan` by name, for a patch to say which copy the whole program shares.
 const RAYON: Carried = Carried {
     name: "workspan-rayon",
-    dependencies: concat!(
-        "\nthiserror = \"2\"\nworkspan = \"=",
-        env!("CARGO_PKG_VERSION"),
-        "\"\n"
-    ),
+    dependencies: concat!("\nworkspan = \"=", env!("CARGO_PKG_VERSION"), "\"\n"),
 };
 
 /// `facade/rayon-core`, which is in no package and so is not at hand.

@@ -41,6 +41,7 @@ fn follow(page: &str) -> Scratch {
         .args(["-ec", &script, WORKSPAN])
         .current_dir(scratch.path(""))
         .env("WORKSPAN_FIGURES", "svg")
+        .env("XDG_CACHE_HOME", scratch.path("cache"))
         .envs(["OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"].map(|name| (name, "1")))
         .output()
         .unwrap();
@@ -94,4 +95,21 @@ fn a_proposal_is_written_for_lammps() {
                 .exists()
         );
     }
+}
+
+#[test]
+#[ignore = "needs crates.io"]
+fn a_rayon_programs_bottleneck_is_found_and_removed() {
+    let scratch = follow("bottleneck.md");
+    let sites = |profile| scratch.json(&["analyze", profile, "--json"])["sites"].clone();
+    let (before, after) = (sites("collatz/before"), sites("collatz/after"));
+    let has = |sites: &Value, name: &str| {
+        sites
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|it| it["name"] == name)
+    };
+    assert!(has(&before, "serial code after main.rs:12") && !has(&before, "loop at main.rs:13"));
+    assert!(has(&after, "loop at main.rs:13"));
 }

@@ -16,19 +16,40 @@ pub fn max_num_threads() -> usize {
 }
 
 /// Why a pool could not be built.
-#[derive(Debug, thiserror::Error)]
-#[error(transparent)]
-pub struct ThreadPoolBuildError(#[from] pub(crate) Cause);
+#[derive(Debug)]
+pub struct ThreadPoolBuildError(pub(crate) Cause);
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug)]
 pub(crate) enum Cause {
-    // Programs compare this text with rayon's.
-    #[error("The global thread pool has already been initialized.")]
     GlobalExists,
-    #[error("The current thread already belongs to a thread pool.")]
     ThreadIsTaken,
-    #[error("{0}")]
-    Thread(#[source] io::Error),
+    Thread(io::Error),
+}
+
+impl From<Cause> for ThreadPoolBuildError {
+    fn from(cause: Cause) -> Self {
+        Self(cause)
+    }
+}
+
+impl std::fmt::Display for ThreadPoolBuildError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match &self.0 {
+            // Programs compare this text with rayon's.
+            Cause::GlobalExists => "The global thread pool has already been initialized.",
+            Cause::ThreadIsTaken => "The current thread already belongs to a thread pool.",
+            Cause::Thread(cause) => return cause.fmt(f),
+        })
+    }
+}
+
+impl std::error::Error for ThreadPoolBuildError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match &self.0 {
+            Cause::Thread(cause) => Some(cause),
+            _ => None,
+        }
+    }
 }
 
 type ThreadHandler = Box<dyn Fn(usize) + Send + Sync>;

@@ -60,11 +60,10 @@ pub enum Waiter {
 /// let error = workspan::Pool::new(0).unwrap_err();
 /// assert_eq!(error.to_string(), "the worker count is `0`; use a whole number from 1 to 16384");
 /// ```
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug)]
 #[non_exhaustive]
 pub enum PoolError {
     /// The number of workers is not a number, or is out of range.
-    #[error("{place} is `{value}`; use a whole number from 1 to {MOST_WORKERS}")]
     Workers {
         /// Where it came from.
         place: &'static str,
@@ -72,14 +71,43 @@ pub enum PoolError {
         value: String,
     },
     /// The system cannot take this as a thread's name.
-    #[error("the thread name {0:?} has a NUL character; leave it out")]
     ThreadName(String),
     /// The system refused a thread.
-    #[error("cannot start a worker thread: {0}; ask for fewer workers or a smaller stack")]
-    Thread(#[source] io::Error),
+    Thread(io::Error),
     /// The global pool had been built or used before.
-    #[error("the global pool already exists; build it before the first parallel call")]
     GlobalExists,
+}
+
+// A derive macro would double the build time of a program that uses this crate.
+impl std::fmt::Display for PoolError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Workers { place, value } => write!(
+                f,
+                "{place} is `{value}`; use a whole number from 1 to {MOST_WORKERS}"
+            ),
+            Self::ThreadName(name) => write!(
+                f,
+                "the thread name {name:?} has a NUL character; leave it out"
+            ),
+            Self::Thread(cause) => write!(
+                f,
+                "cannot start a worker thread: {cause}; ask for fewer workers or a smaller stack"
+            ),
+            Self::GlobalExists => f.write_str(
+                "the global pool already exists; build it before the first parallel call",
+            ),
+        }
+    }
+}
+
+impl std::error::Error for PoolError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::Thread(cause) => Some(cause),
+            _ => None,
+        }
+    }
 }
 
 /// A pool's counters since it was built.
