@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use workspan_model::text;
 
 use crate::output;
 
-/// Lists the files of the last report, each with a hash of what was written.
+/// Lists the files of earlier reports, each with a hash of what was written.
 const LIST: &str = ".workspan-report";
 
 /// Puts `files` in place of the last report. A file that someone else wrote or changed is kept.
@@ -24,23 +25,23 @@ pub fn replace(folder: &Path, files: &[(PathBuf, Vec<u8>)]) -> anyhow::Result<()
         }
         output::write_file(&path, contents)?;
     }
-    // An old figure beside the new page would pass for a current one.
     let current = BTreeSet::from_iter(files.iter().map(|(name, _)| name.as_path()));
-    let names = earlier.iter().filter_map(|line| line.split_once(' '));
-    for name in names.map(|(_, name)| Path::new(name)) {
-        let is_inside = name
-            .components()
-            .all(|it| matches!(it, Component::Normal(_)));
-        let path = folder.join(name);
-        if is_inside
-            && !current.contains(name)
-            && fs::read(&path).is_ok_and(|it| is_ours(name, &it))
-        {
-            _ = fs::remove_file(path);
-        }
+    let names = earlier
+        .iter()
+        .filter_map(|line| Some((*line, Path::new(line.split_once(' ')?.1))));
+    let left = names.filter(|(_, name)| !current.contains(name) && folder.join(name).exists());
+    let (left, names): (Vec<&str>, BTreeSet<&Path>) = left.unzip();
+    // A paper may include them, so they stay. But they would pass for part of this report.
+    if let Some(example) = names.last() {
+        let count = text::count(names.len(), "file");
+        output::tell(&format!(
+            "An earlier report left {count} here, such as {}.",
+            example.display()
+        ));
     }
-    let entries = files.iter().map(|(name, it)| entry(name, it) + "\n");
-    output::write_file(&folder.join(LIST), String::from_iter(entries).as_bytes())
+    let entries = files.iter().map(|(name, it)| entry(name, it));
+    let entries = Vec::from_iter(entries.chain(left.into_iter().map(String::from)));
+    output::write_file(&folder.join(LIST), entries.join("\n").as_bytes())
 }
 
 fn entry(name: &Path, contents: &[u8]) -> String {
@@ -64,7 +65,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_our_own_unchanged_files_are_replaced_or_removed() {
+    fn only_our_own_unchanged_files_are_replaced() {
         let folder = tempfile::tempdir().unwrap();
         let path = |name: &str| folder.path().join(name);
         let report = |names: &[&str], text: &str| {
@@ -75,18 +76,14 @@ mod tests {
         report(&["theirs", "page", "stale", "edited"], "old");
         fs::write(path("edited"), "better").unwrap();
         report(&["page"], "new");
+        assert!(path("stale").exists());
+        report(&["stale", "edited"], "newer");
 
-        let read = |name| fs::read_to_string(path(name)).unwrap_or_default();
+        let aside =
+            |name| fs::read_to_string(path(&format!("earlier-1.{name}"))).unwrap_or_default();
         assert_eq!(
-            [
-                "earlier-1.theirs",
-                "edited",
-                "page",
-                "earlier-1.page",
-                "stale"
-            ]
-            .map(read),
-            ["mine", "better", "new", "", ""]
+            ["theirs", "edited", "page", "stale"].map(aside),
+            ["mine", "better", "", ""]
         );
     }
 }

@@ -14,6 +14,7 @@ mod run;
 mod sources;
 
 use workspan_dag::folded::Profile;
+use workspan_formats::store::Word;
 use workspan_launch::{Invocation, Site};
 use workspan_model::Workers;
 use workspan_model::machine::Machine;
@@ -154,8 +155,11 @@ impl Plan {
             ("Processor", machine.cpu_model),
         ];
         let known = |(label, value): (&str, _)| Some((label.to_owned(), value?));
+        let settings = self.invocation.variables.iter();
+        let settings =
+            settings.map(|(name, value)| format!("{}={} ", name.display(), Word::from(value)));
         Profile {
-            command: self.invocation.to_string(),
+            command: String::from_iter(settings) + &self.invocation.to_string(),
             facts: facts.into_iter().filter_map(known).collect(),
             cpus,
             costs: costs::measure(cpus),

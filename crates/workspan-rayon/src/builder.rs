@@ -1,7 +1,7 @@
 //! A pool's settings, and the start of its threads.
 
 use std::any::Any;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, Location, catch_unwind};
 use std::sync::{Arc, Weak};
 use std::{env, fmt, io, process, thread};
 
@@ -207,7 +207,15 @@ impl ThreadPoolBuilder {
 
 impl<S: Starter> ThreadPoolBuilder<S> {
     /// Starts the pool.
-    pub fn build(mut self) -> Result<ThreadPool, ThreadPoolBuildError> {
+    pub fn build(self) -> Result<ThreadPool, ThreadPoolBuildError> {
+        // A profile would blame the start of the threads on the serial code before the first loop.
+        match record::is_on() {
+            true => record::off_the_clock(Location::caller(), || self.start()),
+            false => self.start(),
+        }
+    }
+
+    fn start(mut self) -> Result<ThreadPool, ThreadPoolBuildError> {
         let mut settings = self.settings;
         if settings.use_current_thread && host::thread_index().is_some() {
             return Err(Cause::ThreadIsTaken.into());

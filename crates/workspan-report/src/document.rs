@@ -184,11 +184,11 @@ pub(crate) fn printable(text: &str) -> String {
 
 /// `text` cut to at most `length` characters, with an ellipsis where it was cut.
 pub(crate) fn shortened(text: &str, length: usize) -> String {
-    if text.chars().count() <= length {
+    let Some(excess @ 1..) = text.chars().count().checked_sub(length) else {
         return text.into();
-    }
-    text.chars()
-        .take(length.saturating_sub(1))
-        .chain(['…'])
-        .collect()
+    };
+    // The end of a name often has its line number, or what tells it from its neighbours.
+    let start = text.chars().take(length / 2);
+    let end = text.chars().skip(length / 2 + excess + 1);
+    start.chain(['…']).chain(end).collect()
 }

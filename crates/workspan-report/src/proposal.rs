@@ -16,7 +16,7 @@ use crate::forecast::{
     basis_word, measured_cell, measured_heading, range_cell, series_name, titled,
 };
 use crate::markup::Markup;
-use crate::study::{cost_unit, measured};
+use crate::study::{cost_unit, measured, speedup_name};
 use crate::table::{Cell, Table};
 
 /// Reviewers ask for at least this many counts.
@@ -179,13 +179,6 @@ fn table(series: &SeriesAnalysis, curve: &Curve) -> Table {
         .column("Runs", each(&|point, _| point.runs.map(Cell::from)))
 }
 
-fn speedup_name(series: &SeriesAnalysis) -> &'static str {
-    match series.scaling {
-        Scaling::Strong => "speedup",
-        Scaling::Weak { .. } => "scaled speedup",
-    }
-}
-
 fn job_size(series: &SeriesAnalysis, proposal: &Proposal) -> String {
     let (run, speedup) = (&proposal.run, speedup_name(series));
     let time = measured(&series.measure, run.time.value).map(|time| format!("{time}, "));
@@ -283,13 +276,16 @@ fn figure(series: &SeriesAnalysis, curve: &Curve) -> Figure {
     );
     let mut chart = Chart {
         x: Axis::workers(series.unit),
-        y: Axis::speedup(),
+        y: Axis {
+            label: capitalised(speedup_name(series)),
+            ..Axis::speedup()
+        },
         lines: vec![ideal, line],
     };
     chart.use_linear_axes();
     Figure::new(
         "proposal",
-        "Speedup",
+        capitalised(speedup_name(series)),
         "On linear axes, as reviewers ask.",
         Graphic::Chart(chart),
     )

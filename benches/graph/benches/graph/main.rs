@@ -11,7 +11,7 @@ use std::time::Duration;
 use inputs::Shape;
 use workspan_bench::{Contender, Run, python_environment, selected, side_by_side};
 
-const PEER: &str = "rustworkx==0.18.0";
+const PEER: &str = "rustworkx==0.18.1";
 const PEER_PROGRAM: &str = "import sys, rustworkx as rx
 graph = rx.PyDiGraph.read_edge_list(sys.argv[1], labels=sys.argv[2] == 'Named')
 print(len(rx.dag_longest_path(graph)))";

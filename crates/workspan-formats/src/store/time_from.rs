@@ -143,43 +143,62 @@ impl TimeFrom {
 fn time_at(group: &[u8], follows: &[u8]) -> Result<Seconds, String> {
     let group = String::from_utf8_lossy(group);
     let follows = String::from_utf8_lossy(&follows[..follows.len().min(32)]);
+    let half_of = |whole: &str| {
+        format!("--time-from took {group:?} out of {whole:?}; let its group match the whole time")
+    };
     if let [b'0'..=b'9', ..]
     | [b'.' | b',' | b':', b'0'..=b'9', ..]
     | [b'e' | b'E', b'-' | b'+' | b'0'..=b'9', ..] = follows.as_bytes()
     {
         let rest = follows.split_whitespace().next().unwrap_or_default();
-        return Err(format!(
-            "--time-from took {group:?} out of \"{group}{rest}\"; let its group match the whole time"
-        ));
+        return Err(half_of(&format!("{group}{rest}")));
     }
-    if let Ok(count) = group.trim().parse()
-        && let Some(unit) = unit_at_start(&follows)?
+    if let Ok(count @ 0.0..) = group.trim().parse() {
+        return Ok(unit_at_start(&follows)?
+            .unwrap_or(Unit::Seconds)
+            .times(count));
+    }
+    let mut whole = group.to_string();
+    for word in follows
+        .lines()
+        .take(1)
+        .flat_map(str::split_whitespace)
+        .take(2)
     {
-        return Ok(unit.times(count));
+        whole = format!("{whole} {}", word.trim_end_matches([',', ';', '.', ')']));
+        if duration::parse(&whole).is_ok() {
+            return Err(half_of(&whole));
+        }
     }
     duration::parse(group.trim())
         .map_err(|_| format!("--time-from matched {group:?}, which is not a time"))
 }
 
-/// The unit that `text` begins with. `min: 1.1`, `h=0.01` and `M atoms` begin with none.
+/// The unit that `text` begins with. `min: 1.1`, `h_max=0.01` and `M atoms` begin with none.
 fn unit_at_start(text: &str) -> Result<Option<Unit>, String> {
     let text = text.trim_start_matches([' ', '\t']);
-    let rest = text.trim_start_matches(char::is_alphanumeric);
+    let bracketed = text
+        .strip_prefix(['[', '('])
+        .and_then(|inner| inner.split_once([']', ')']));
+    if let Some((word, _)) = bracketed {
+        return Ok(Unit::named(word));
+    }
+    let rest = text.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
     let word = &text[..text.len() - rest.len()];
     let Some(unit) = Unit::named(word) else {
         return Ok(None);
     };
-    let is_long = unit.times(1.0) > Seconds(1.0);
+    // Only the names of minutes, hours and days are common as labels.
     match rest.trim_start_matches([' ', '\t']).as_bytes() {
         [b'=', ..] => Ok(None),
-        _ if !is_long => Ok(Some(unit)),
+        _ if unit <= Unit::Seconds => Ok(Some(unit)),
         [b':', ..] => Ok(None),
         _ if matches!(word.as_bytes(), [b'A'..=b'Z']) => Ok(None),
-        [b'0'..=b'9', ..] => Err(format!(
+        [] | [b'\r' | b'\n' | b',' | b';' | b'.' | b')' | b'a'..=b'z', ..] => Ok(Some(unit)),
+        _ => Err(format!(
             "the {word:?} after the time may be its unit, or the label of the next number; \
-             let the group of --time-from match the whole time"
+             if it is the unit, let the group of --time-from match the whole time"
         )),
-        _ => Ok(Some(unit)),
     }
 }
 
@@ -268,7 +287,15 @@ mod tests {
 
     #[test]
     fn the_next_fields_label_is_not_a_unit() {
-        for rest in ["min: 1.1 max: 2", "h=0.01", "d = 3", "ns=4", "M atoms"] {
+        for rest in [
+            "min: 1.1 max: 2",
+            "h=0.01",
+            "d = 3",
+            "ns=4",
+            "M atoms",
+            "min_dx=0.01",
+            "(4 threads)",
+        ] {
             assert_eq!(
                 time(r"t=(\S+)", None, &format!("t=1.5 {rest}")),
                 Ok(1.5),
@@ -277,7 +304,20 @@ mod tests {
         }
         assert_eq!(time(r"t=(\S+)", None, "t=1.5 min, done"), Ok(90.0));
         assert_eq!(time(r"t=(\S+)", None, "t=250 ms: 4 threads"), Ok(0.25));
-        assert!(time(r"t=(\S+)", None, "t=2 min 30 s").is_err());
+        assert_eq!(time(r"t=(\S+)", None, "t=250 [ms]"), Ok(0.25));
+        assert_eq!(time(r"t=(\S+)", None, "t=2m 30 steps"), Ok(120.0));
+        for unclear in [
+            "2 min 30 s",
+            "2m 30s",
+            "1h 5 min.",
+            "2 min/max 1/3",
+            "2 min (1.1)",
+        ] {
+            assert!(
+                time(r"t=(\S+)", None, &format!("t={unclear}")).is_err(),
+                "{unclear}"
+            );
+        }
     }
 
     #[test]

@@ -75,6 +75,11 @@ pub enum CompareError {
         "the check cannot be made: other work took the CPUs while {0:?} was measured; measure it again"
     )]
     Disturbed(Side),
+    /// A limit was set, but B may be faster only because it does not wait for its work.
+    #[error(
+        "the check cannot be made: only B's runs left processes behind, which are not in its times"
+    )]
+    LeftProcesses,
     /// They have no series and size in common.
     #[error("nothing to compare: A has {a}, and B has {b}")]
     NothingInCommon {
@@ -125,8 +130,7 @@ pub fn compare(a: &Study, b: &Study, request: &Request) -> Result<Comparison, Co
     let analyze = |study, side| {
         let analysis = analysis::analyze(study, &options);
         let analysis = analysis.map_err(|error| CompareError::Analysis(side, error))?;
-        let mut cautions = analysis.series.iter().flat_map(|series| &series.cautions);
-        if let Some(found) = cautions.find(|it| it.kind == FindingKind::StateChanged) {
+        if let Some(found) = caution(&analysis, FindingKind::StateChanged) {
             return Err(CompareError::StateChanged(side, found.text.clone()));
         }
         if request.limits != Limits::default() && analysis.curves().any(|(_, it)| it.disturbed) {
@@ -135,6 +139,12 @@ pub fn compare(a: &Study, b: &Study, request: &Request) -> Result<Comparison, Co
         Ok(analysis)
     };
     let sides = [analyze(a, Side::A)?, analyze(b, Side::B)?];
+    let left_processes = sides
+        .each_ref()
+        .map(|side| caution(side, FindingKind::LeftProcesses).is_some());
+    if request.limits != Limits::default() && left_processes == [false, true] {
+        return Err(CompareError::LeftProcesses);
+    }
     let pairing::Pairing { couples, unpaired } = pairing::pair_up([a, b], &sides)?;
     let pairs: Vec<Pair> = couples
         .iter()
@@ -150,4 +160,9 @@ pub fn compare(a: &Study, b: &Study, request: &Request) -> Result<Comparison, Co
         unpaired,
         check,
     })
+}
+
+fn caution(analysis: &Analysis, kind: FindingKind) -> Option<&Finding> {
+    let mut cautions = analysis.series.iter().flat_map(|series| &series.cautions);
+    cautions.find(|caution| caution.kind == kind)
 }

@@ -44,6 +44,8 @@ pub fn compare(profiles: [&Profile; 2], options: &Options) -> Result<Comparison,
     let mut options = options.clone();
     let timings = profiles.iter().flat_map(|profile| &profile.timings);
     (options.predict).extend(timings.filter_map(|timing| Workers::new(timing.workers)));
+    options.predict.sort();
+    options.predict.dedup();
     let forecasters = [Forecaster::new(profiles[0])?, Forecaster::new(profiles[1])?];
     let recorded = profiles.into_iter().filter_map(teams::recorded_counts);
     let only = recorded.reduce(|mut counts, others| {

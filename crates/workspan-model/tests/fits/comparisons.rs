@@ -249,6 +249,10 @@ fn doubts_about_a_measurement_are_passed_on_and_a_spoilt_one_is_refused() {
         b.series[0].observations.push(Finding::new(kind, "", ""));
         limited(&a, &b, ANY_SLOWDOWN)
     };
+    assert!(matches!(
+        with(FindingKind::LeftProcesses),
+        Err(CompareError::LeftProcesses)
+    ));
     let doubtful = with(FindingKind::Incomplete).unwrap();
     let cautions = Vec::from_iter(doubtful.cautions().map(|(side, _, it)| (side, it.kind)));
     assert_eq!(cautions, [(Side::B, FindingKind::Incomplete)]);

@@ -26,6 +26,12 @@ pub enum Error {
     /// Cargo failed, and has said why.
     #[error("`cargo {0}` failed")]
     Failed(&'static str),
+    /// The stand-in's own dependencies are not at hand.
+    #[error(
+        "cargo cannot add the stand-in, which needs the crates boxcar and libc; in a vendored \
+         workspace, run `cargo add --dev boxcar libc` and `cargo vendor`"
+    )]
+    Unresolved,
     /// The toolchain in force is too old.
     #[error(
         "the stand-in needs Rust 1.{OLDEST_CARGO} or later, and this folder's toolchain has cargo \
@@ -89,7 +95,7 @@ impl Swapped {
         )]));
         added.extend(settings(patches(&cache::stand_in()?, &workspace)));
 
-        ask("update", &["--quiet", "--workspace"], &added)?;
+        ask("update", &["--quiet", "--workspace"], &added).map_err(|_| Error::Unresolved)?;
         if !names_rayon_core(&fs::read_to_string(lock)?) {
             return Err(Error::NoRayon(root));
         }

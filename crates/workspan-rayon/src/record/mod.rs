@@ -186,17 +186,19 @@ fn spot_of(caller: Caller, kind: SiteKind) -> Spot {
     }
     let branch = BRANCH.get();
     let base = branch.map_or(usize::MAX, |branch| branch.base);
-    let search = || trace::off_the_clock(|| lines::nearest(base));
-    let line = match branch {
-        Some(_) => search(),
-        // Only a thread that holds the recorder can stop its clock.
-        None => {
-            let _watched = watchdog::watch(Spot::Call(SiteKind::Loop, caller));
-            trace::relay(caller, |baton| baton.run(search))
-        }
-    };
+    let line = off_the_clock(caller, || lines::nearest(base));
     (line.map(Spot::Loop).or(branch.map(|branch| branch.spot)))
         .unwrap_or(Spot::Call(SiteKind::Loop, caller))
+}
+
+/// Runs `action`, which is not the program's own work, with the recording's clock stopped.
+pub(crate) fn off_the_clock<R>(caller: Caller, action: impl FnOnce() -> R) -> R {
+    if BRANCH.get().is_some() {
+        return trace::off_the_clock(action);
+    }
+    // Only a thread that holds the recorder can stop its clock.
+    let _watched = watchdog::watch(Spot::Call(SiteKind::Loop, caller));
+    trace::relay(caller, |baton| baton.run(|| trace::off_the_clock(action)))
 }
 
 fn within<R>(spot: Spot, fork: Option<Caller>, workers: usize, job: impl FnOnce() -> R) -> R {

@@ -169,7 +169,7 @@ pub(super) fn breach_sentence(comparison: &Comparison, breach: &Breach) -> Strin
     let what = match breach.outcome {
         Outcome::Slower(fraction) => format!("B takes {} longer", percent(fraction)),
         Outcome::LessEfficient(drop) => format!("B's efficiency is {} lower", points(drop)),
-        Outcome::Failed => "no run of B succeeded".into(),
+        Outcome::Failed => "B has no time, as its runs failed or timed out".into(),
     };
     let doubt = if breach.beyond_noise {
         ""

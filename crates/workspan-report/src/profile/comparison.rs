@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use workspan_model::profile::Comparison;
 use workspan_model::{Seconds, WorkerUnit, text};
 
-use super::{BLIND_SPOTS, figures, tables};
+use super::{blind_spots, figures, tables};
 use crate::chart::{Axis, Chart, Figure, Graphic};
 use crate::document::{Block, Document, Section};
 use crate::table::{Cell, Table};
@@ -32,7 +32,7 @@ pub fn document(comparison: &Comparison, names: [&str; 2]) -> Document {
         Section::new("Forecast")
             .with(table(comparison, names))
             .with(figure(comparison, names))
-            .with(Block::Note(BLIND_SPOTS.into())),
+            .with(Block::Note(blind_spots(&comparison.sides[1]).into())),
     ];
     document
 }

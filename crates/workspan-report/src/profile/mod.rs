@@ -26,6 +26,13 @@ const BLIND_SPOTS_OF_TEAMS: &str = "Each forecast is from a run with that many t
     each had a CPU. It does not see memory bandwidth, false sharing or the cost of passing a lock \
     between CPUs.";
 
+fn blind_spots(analysis: &Analysis) -> &'static str {
+    match analysis.has_teams {
+        true => BLIND_SPOTS_OF_TEAMS,
+        false => BLIND_SPOTS,
+    }
+}
+
 /// The report on one profile.
 pub fn document(analysis: &Analysis) -> Document {
     let mut document = Document::new("Work-span profile", &analysis.command);
@@ -35,10 +42,7 @@ pub fn document(analysis: &Analysis) -> Document {
             .with(outlook(analysis))
             .with_all(analysis.findings.iter().cloned()),
     ];
-    let blind_spots = match analysis.has_teams {
-        true => BLIND_SPOTS_OF_TEAMS,
-        false => BLIND_SPOTS,
-    };
+    let blind_spots = blind_spots(analysis);
     let forecast = |medium, rows| {
         (Section::new("Forecast from the profile").only_on(medium))
             .with(tables::forecast(analysis, rows))

@@ -89,14 +89,10 @@ pub fn sites_in_full(analysis: &Analysis) -> Table {
     let calls = || (sites.iter()).map(|site| Some(site).filter(|site| site.calls > 0));
     let source = calls().map(|site| Some(site?.place.source.as_str()).filter(|s| !s.is_empty()));
     let parallelism = calls().map(|site| Some(Cell::Number(site?.totals.parallelism())));
-    let mut table = shares(analysis, &sites).column("Source", source);
-    // Next to the site's name, where a narrow page shows it without scrolling.
-    if let Some(source) = table.columns.pop_if(|last| last.heading == "Source") {
-        table.columns.insert(1, source);
-    }
-    table
+    shares(analysis, &sites)
         .column("Work of calls", calls().map(|site| Some(site?.totals.work)))
         .column("Parallelism of calls", parallelism)
+        .column("Source", source)
 }
 
 fn shares(analysis: &Analysis, sites: &[&SiteAnalysis]) -> Table {

@@ -116,15 +116,11 @@ impl Group<'_> {
             Some(self.unit().count(point.workers) + &time.unwrap_or_default())
         });
         let caption = format!("Relative to the same program on {}.", text::list(baselines));
-        let title = if self.0[0].series.scaling == Scaling::Strong {
-            "Speedup"
-        } else {
-            "Scaled speedup"
-        };
+        let title = text::capitalised(super::speedup_name(self.0[0].series));
         let chart = Chart {
             x: Axis::workers(self.unit()),
             y: Axis {
-                label: title.into(),
+                label: title.clone(),
                 ..Axis::speedup()
             },
             lines,

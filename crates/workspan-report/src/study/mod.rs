@@ -11,7 +11,7 @@ pub use json::json;
 pub(crate) use verdict::{MAX_CURVES_IN_TERMINAL, MAX_CURVES_ON_PAGE};
 
 use workspan_model::analysis::{Analysis, Curve, SeriesAnalysis};
-use workspan_model::study::Measure;
+use workspan_model::study::{Measure, Scaling};
 use workspan_model::{Seconds, text};
 
 use crate::document::{Document, Medium, Section};
@@ -78,5 +78,12 @@ pub(crate) fn cost_unit(series: &SeriesAnalysis) -> &'static str {
     match (series.unit, series.cores_per_worker) {
         (workspan_model::WorkerUnit::Nodes, None) => "node",
         _ => "core",
+    }
+}
+
+pub(crate) fn speedup_name(series: &SeriesAnalysis) -> &'static str {
+    match series.scaling {
+        Scaling::Strong => "speedup",
+        Scaling::Weak { .. } => "scaled speedup",
     }
 }

@@ -91,7 +91,8 @@ pub(super) fn headline(series: &SeriesAnalysis, curve: &Curve) -> String {
     } else {
         let bound = if at_least { "at least " } else { "" };
         format!(
-            "Use {bound}{count}, for a speedup of {} at {} efficiency.",
+            "Use {bound}{count}, for a {} of {} at {} efficiency.",
+            super::speedup_name(series),
             factor(metrics.speedup.value),
             percent(metrics.efficiency.value)
         )

@@ -20,6 +20,8 @@ use crate::options::{self, WorkerList};
 use crate::output::{self, OutputArgs};
 pub use saved::open;
 
+const COUNT_VARIABLES: [&str; 3] = ["OMP_NUM_THREADS", "RAYON_NUM_THREADS", "WORKSPAN_WORKERS"];
+
 #[derive(clap::Args)]
 pub struct Args {
     /// A program that uses the `workspan` crate or OpenMP, or a command that starts one, with its
@@ -106,6 +108,12 @@ pub fn execute(mut args: Args) -> anyhow::Result<ExitCode> {
         timeout: args.timeout,
         ..Invocation::typed(args.command)
     };
+    if let Some(name) = COUNT_VARIABLES
+        .iter()
+        .find(|name| invocation.variable(name).is_some())
+    {
+        anyhow::bail!("a profile sets {name} itself; choose the counts with -p and --predict");
+    }
     let program = process::locate(&invocation)?;
     let name = program.file_name().unwrap_or_default().to_string_lossy();
     let predict = args.predict.map(|list| list.0).unwrap_or_default();
@@ -206,6 +214,10 @@ pub fn compare(
     output: &OutputArgs,
 ) -> anyhow::Result<ExitCode> {
     let comparison = model::compare(profiles, options).context("cannot compare the profiles")?;
+    anyhow::ensure!(
+        !comparison.sides[0].knows_only_one_worker(),
+        "the profiles have no recorded count above 1 in common; make both with the same --predict"
+    );
     output.deliver_with(
         || report::comparison::document(&comparison, names),
         || report::comparison::json(&comparison, names),

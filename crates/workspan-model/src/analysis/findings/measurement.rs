@@ -67,6 +67,8 @@ fn failure(count: usize, place: &str, last: &Failure) -> Finding {
         );
     }
     let next_step = match last.kind {
+        // Such a detail ends in its own remedy.
+        FailureKind::Failed if last.detail.contains("; ") => "Do that, and start the study again.",
         FailureKind::Failed => "Run the command by itself with that count to see why.",
         FailureKind::TimedOut => "Look for a hang, or raise the time limit.",
         FailureKind::OutOfMemory => "Ask for more memory, or use a smaller size.",
