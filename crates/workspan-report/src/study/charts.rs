@@ -2,7 +2,7 @@
 
 use workspan_model::analysis::{Analysis, Metrics, PointAnalysis, Standing};
 use workspan_model::stats::Estimate;
-use workspan_model::study::{Measure, Scaling};
+use workspan_model::study::Measure;
 use workspan_model::text::{self, capitalised, factor, percent};
 use workspan_model::{Seconds, WorkerUnit};
 
