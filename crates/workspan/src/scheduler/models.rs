@@ -322,19 +322,22 @@ fn wait_for(queue: impl FnOnce(Box<dyn FnOnce() + Send>)) {
 
 #[test]
 fn hosted_mail_hides_no_other_job() {
-    model(0, || {
+    fn mail_to<const INDEX: usize>() {
         let (host, seats) = Host::new(2);
         let threads: Vec<_> = seats.into_iter().map(start).collect();
         // This lets both threads fall asleep.
         host.install(|| ());
         let (job, wait) = signal();
         wait_for(|answer| {
-            host.spawn_on(1, || (wait(), answer()).0);
+            host.spawn_on(INDEX, || (wait(), answer()).0);
             host.spawn(job);
         });
         drop(host);
         threads.into_iter().for_each(|it| it.join().unwrap());
-    });
+    }
+    // One of the two is the sleeper that is woken for the other job.
+    model(0, mail_to::<0>);
+    model(0, mail_to::<1>);
 }
 
 #[test]
