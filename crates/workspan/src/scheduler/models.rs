@@ -325,8 +325,8 @@ fn hosted_mail_hides_no_other_job() {
     fn mail_to<const INDEX: usize>() {
         let (host, seats) = Host::new(2);
         let threads: Vec<_> = seats.into_iter().map(start).collect();
-        // This lets both threads fall asleep.
-        host.install(|| ());
+        // Each thread runs on until it falls asleep.
+        (0..2).for_each(|index| wait_for(|job| host.spawn_on(index, job)));
         let (job, wait) = signal();
         wait_for(|answer| {
             host.spawn_on(INDEX, || (wait(), answer()).0);
