@@ -78,7 +78,7 @@ pub enum PoolError {
     GlobalExists,
 }
 
-// A derive macro would double the build time of a program that uses this crate.
+// A derive macro would add syn to the build of every program that uses this crate.
 impl std::fmt::Display for PoolError {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {

@@ -110,16 +110,16 @@ fn points(plan: &Plan, histories: &[History], completed: &HashSet<usize>) -> Vec
         .collect();
     let mut start_ups = vec![Vec::new(); points.len()];
     for run in histories.iter().flat_map(History::runs) {
-        if let (Purpose::Sample, Ok(time)) = (run.purpose, run.outcome()) {
-            start_ups[run.case].push((run.wall - time).0);
-        }
         let point = &mut points[run.case];
         match (run.purpose, run.outcome()) {
-            (Purpose::Sample, Ok(time)) => point.runs.push(Run {
-                time,
-                usage: run.usage.map(Box::new),
-                round: Some(run.round),
-            }),
+            (Purpose::Sample, Ok(time)) => {
+                start_ups[run.case].push((run.wall - time).0);
+                point.runs.push(Run {
+                    time,
+                    usage: run.usage.map(Box::new),
+                    round: Some(run.round),
+                });
+            }
             // An interruption that was made up for says nothing about the program.
             (Purpose::Sample, Err(failure))
                 if failure.kind == FailureKind::Cancelled && completed.contains(&run.case) => {}

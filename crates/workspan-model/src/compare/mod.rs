@@ -127,13 +127,14 @@ pub fn compare(a: &Study, b: &Study, request: &Request) -> Result<Comparison, Co
         },
         ..Options::default()
     };
+    let is_checked = request.limits != Limits::default();
     let analyze = |study, side| {
         let analysis = analysis::analyze(study, &options);
         let analysis = analysis.map_err(|error| CompareError::Analysis(side, error))?;
         if let Some(found) = caution(&analysis, FindingKind::StateChanged) {
             return Err(CompareError::StateChanged(side, found.text.clone()));
         }
-        if request.limits != Limits::default() && analysis.curves().any(|(_, it)| it.disturbed) {
+        if is_checked && analysis.curves().any(|(_, it)| it.disturbed) {
             return Err(CompareError::Disturbed(side));
         }
         Ok(analysis)
@@ -142,7 +143,7 @@ pub fn compare(a: &Study, b: &Study, request: &Request) -> Result<Comparison, Co
     let left_processes = sides
         .each_ref()
         .map(|side| caution(side, FindingKind::LeftProcesses).is_some());
-    if request.limits != Limits::default() && left_processes == [false, true] {
+    if is_checked && left_processes == [false, true] {
         return Err(CompareError::LeftProcesses);
     }
     let pairing::Pairing { couples, unpaired } = pairing::pair_up([a, b], &sides)?;

@@ -237,18 +237,21 @@ fn analyze_with(
 }
 
 fn recommended(analysis: &Analysis) -> Workers {
-    let efficient = analysis.forecast.iter().take_while(|at| {
+    let is_efficient =
+        |speedup: f64, workers: Workers| speedup / workers.as_f64() >= DEFAULT_EFFICIENCY;
+    let proved = (analysis.surplus())
+        .filter(|real| is_efficient(analysis.real_speedup(real), real.workers))
+        .map(|real| real.workers);
+    let speedup = |at: &Forecast| {
         let mut real = analysis.measured.iter().filter(|it| !it.lacked_cpus());
         let short = (real.find(|it| it.workers >= at.workers))
             .filter(|real| findings::falls_short(analysis, real));
-        let speedup = short.map_or(at.speedup, |real| {
+        short.map_or(at.speedup, |real| {
             at.speedup.min(analysis.real_speedup(real))
-        });
-        let faster = analysis.surplus().filter(|real| real.workers >= at.workers);
-        let efficiency = |real: &Measured| analysis.real_speedup(real) / real.workers.as_f64();
-        faster.is_some_and(|real| efficiency(real) >= DEFAULT_EFFICIENCY)
-            || speedup / at.workers.as_f64() >= DEFAULT_EFFICIENCY
-    });
+        })
+    };
+    let efficient = (analysis.forecast.iter())
+        .take_while(|at| Some(at.workers) <= proved || is_efficient(speedup(at), at.workers));
     efficient.last().map_or(Workers::ONE, |at| at.workers)
 }
 

@@ -116,7 +116,7 @@ impl Group<'_> {
             Some(self.unit().count(point.workers) + &time.unwrap_or_default())
         });
         let caption = format!("Relative to the same program on {}.", text::list(baselines));
-        let title = text::capitalised(super::speedup_name(self.0[0].series));
+        let title = capitalised(super::speedup_name(self.0[0].series));
         let chart = Chart {
             x: Axis::workers(self.unit()),
             y: Axis {

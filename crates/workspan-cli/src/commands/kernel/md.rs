@@ -12,8 +12,7 @@ use workspan_model::{Seconds, text};
 use workspan_report::document::Block;
 use workspan_report::table::{Cell, Table};
 
-use super::{Outcome, timed};
-use super::{check_memory, count, whole};
+use super::{Outcome, check_memory, count, timed, whole};
 use crate::options::positive;
 use crate::output::tell;
 

@@ -9,8 +9,7 @@ use std::time::Instant;
 
 use anyhow::ensure;
 use workspan::Pool;
-use workspan_model::Seconds;
-use workspan_model::{Workers, text};
+use workspan_model::{Seconds, Workers, text};
 use workspan_report::kernel::Outcome;
 
 use crate::options::worker_count;

@@ -10,8 +10,7 @@ use workspan_model::{Seconds, text};
 use workspan_report::document::Block;
 use workspan_report::table::{Cell, Table};
 
-use super::{Outcome, timed};
-use super::{check_memory, count};
+use super::{Outcome, check_memory, count, timed};
 
 #[derive(ValueEnum, Clone, Copy)]
 pub enum Reduction {

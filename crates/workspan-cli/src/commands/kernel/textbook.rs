@@ -5,8 +5,7 @@ use serde_json::json;
 use workspan_kernels::{fib, floyd, stencil};
 use workspan_model::text;
 
-use super::{Outcome, timed};
-use super::{check_memory, count, whole};
+use super::{Outcome, check_memory, count, timed, whole};
 
 #[derive(clap::Args)]
 pub struct Fib {
